@@ -1,0 +1,49 @@
+"""The rate of Remark 2: n^(-b/p) ∨ n^(-1/2)."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Value = float | NDArray[np.float64]
+
+
+def rate_exponent(b: ArrayLike = 1, p: ArrayLike = 1) -> Value:
+    """The slope of the rate on log axes, -min(b/p, 1/2).
+
+    `b` is the smoothness of the test functions in the distance (1 for W1), not of the target.
+
+    >>> rate_exponent(b=1, p=4)
+    -0.25
+    """
+    smoothness, dimension = _positive("b", b), _positive("p", p)
+    if np.any(dimension % 1):
+        raise ValueError(f"p must be a whole number, got {p!r}")
+    return _unwrap(-np.minimum(smoothness / dimension, 0.5))
+
+
+def rate(n: ArrayLike, b: ArrayLike = 1, p: ArrayLike = 1) -> Value:
+    """The order n^(-b/p) ∨ n^(-1/2) that the paper gives for MoM-GAN's error.
+
+    It has no constant, so it is a slope to compare with, not a bound. Arguments broadcast.
+
+    >>> rate(10_000, b=1, p=2)
+    0.01
+    """
+    size = _positive("n", n)
+    if np.any(size < 1):
+        raise ValueError(f"n must be at least 1, got {n!r}")
+    return _unwrap(size ** rate_exponent(b, p))
+
+
+def _positive(name: str, value: ArrayLike) -> NDArray[np.float64]:
+    problem = f"{name} must be a positive, finite number or an array of them, got "
+    try:
+        array = np.asarray(value, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(problem + repr(value)) from error
+    if not np.all(np.isfinite(array) & (array > 0)):
+        raise ValueError(problem + repr(value))
+    return array
+
+
+def _unwrap(array: NDArray[np.float64]) -> Value:
+    return array if array.ndim else float(array)

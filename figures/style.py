@@ -1,0 +1,26 @@
+"""How each method is drawn. Markers and dashes differ too, so that no curve relies on colour."""
+
+import itertools
+from dataclasses import dataclass
+
+from simulations.studies.description import Description
+
+# Okabe and Ito's colour-blind-safe palette, without its yellow, which is faint on white.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#666666")
+_MARKERS = ("o", "s", "^", "D", "v", "P", "h", "*")
+
+
+@dataclass(frozen=True)
+class CurveStyle:
+    colour: str
+    marker: str
+    dashes: str = "-"
+
+
+def curve_styles(description: Description) -> dict[str, CurveStyle]:
+    """A method looks the same in every panel of a study. The clean sample is black and dotted."""
+    pairs = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS))
+    return {
+        name: CurveStyle("black", ".", ":") if method.is_reference else CurveStyle(*next(pairs))
+        for name, method in description.methods.items()
+    }

@@ -1,0 +1,1 @@
+"""Distances between point sets, and errors of generators."""

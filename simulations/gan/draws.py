@@ -1,0 +1,143 @@
+"""Endless streams of random batches. Each replica draws from its own generator."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy import special
+from scipy.spatial import KDTree
+from torch import Tensor
+
+from simulations.data.sobol import sobol_points
+from simulations.gan.settings import Settings
+from simulations.validation import Array
+
+Rngs = Sequence[np.random.Generator]
+Draw = Callable[[np.random.Generator, int], NDArray[Any]]
+
+_CHUNK = 32
+_BITS = 23
+
+
+def stream(rngs: Rngs, draw: Draw, device: torch.device) -> Iterator[Tensor]:
+    """Batches (replicas, ...), where `draw(rng, count)` makes `count` batches of one replica."""
+    while True:
+        chunk = np.stack([draw(rng, _CHUNK) for rng in rngs], axis=1)
+        yield from torch.from_numpy(chunk).to(device)
+
+
+def latents_from_uniform(uniform: Array, settings: Settings) -> Array:
+    """Standard normal for Algorithm 1, and uniform on [-1, 1] otherwise."""
+    return special.ndtri(uniform) if settings.critic == "clipped" else 2 * uniform - 1
+
+
+def latent_batches(settings: Settings, rngs: Rngs) -> Iterator[Tensor]:
+    """Batches (replicas, latent dimension, size)."""
+    device, dimension, size = (
+        torch.device(settings.device),
+        settings.latent_dim,
+        settings.latent_batch,
+    )
+    if m := settings.fixed_latents:
+        pools = [latents_from_uniform(rng.random((m, dimension)), settings) for rng in rngs]
+        return _batches(
+            [spatial_order(pool) for pool in pools],
+            rngs,
+            lambda rng, count: stratified_rows(rng, count, m, 1, min(size, m)),
+            device,
+        )
+    if settings.critic == "clipped":
+        return stream(
+            rngs,
+            lambda rng, count: rng.standard_normal((count, dimension, size), np.float32),
+            device,
+        )
+    return sobol_latents(rngs, dimension, size, device)
+
+
+def real_batches(data: Sequence[Array], settings: Settings, rngs: Rngs) -> Iterator[Tensor]:
+    """Batches (replicas, p, K · size) of data, block after block."""
+    device, blocks = torch.device(settings.device), settings.blocks
+    n, p = data[0].shape
+    length = n // blocks
+    size = min(settings.batch_size // blocks, length)
+
+    def from_fixed_blocks(rng: np.random.Generator, count: int) -> NDArray[np.int64]:
+        within = stratified_rows(rng, count * blocks, length, 1, size).reshape(count, blocks, size)
+        return within + length * np.arange(blocks)[:, None]
+
+    def with_replacement(rng: np.random.Generator, count: int) -> NDArray[np.int64]:
+        return rng.integers(n, size=(count, blocks, settings.batch_size // blocks))
+
+    if settings.partition != "reshuffled":
+        cut = [
+            points[block_order(n, settings.partition, rng)[: blocks * length]].reshape(
+                blocks, -1, p
+            )
+            for points, rng in zip(data, rngs, strict=True)
+        ]
+        ordered = [np.concatenate([spatial_order(block) for block in parts]) for parts in cut]
+        return _batches(ordered, rngs, from_fixed_blocks, device)
+    if settings.critic == "clipped":
+        return _batches(data, rngs, with_replacement, device)
+    return _batches(
+        [spatial_order(points) for points in data],
+        rngs,
+        lambda rng, count: stratified_rows(rng, count, n, blocks, size),
+        device,
+    )
+
+
+def sobol_latents(rngs: Rngs, dimension: int, size: int, device: torch.device) -> Iterator[Tensor]:
+    """Uniform on [-1, 1]^dimension: one Sobol net under a fresh digital shift each time."""
+    nets = np.stack([sobol_points(size, dimension, rng).T for rng in rngs], dtype=np.float64)
+    digits = torch.from_numpy((nets * 2**_BITS).astype(np.int32)).contiguous().to(device)
+    shifts = stream(
+        rngs,
+        lambda rng, count: rng.integers(2**_BITS, size=(count, dimension, 1), dtype=np.int32),
+        device,
+    )
+    for shift in shifts:
+        yield (digits ^ shift).float().mul_(2.0 ** (1 - _BITS)).sub_(1)
+
+
+def block_order(n: int, partition: str, rng: np.random.Generator) -> NDArray[np.int64]:
+    """The order in which rows are cut into blocks."""
+    return np.arange(n) if partition == "ordered" else rng.permutation(n)
+
+
+def spatial_order(points: Array) -> Array:
+    """The points, ordered so that neighbours in the list are close in space."""
+    return points[KDTree(points, leafsize=1).indices]
+
+
+def stratified_rows(
+    rng: np.random.Generator, count: int, n: int, blocks: int, size: int
+) -> NDArray[np.int64]:
+    """`count` draws (blocks, size) of distinct rows, each block with one from each of `size` runs.
+
+    Every row is equally likely. On spatially ordered rows, a block then varies far less than an
+    independent sample does.
+    """
+    slots = blocks * size
+    shuffled = rng.random((count, size, blocks), np.float32).argsort(axis=2)
+    slot = (shuffled + blocks * np.arange(size)[:, None]).transpose(0, 2, 1)
+    # Evenly spaced rows, turned by a random offset, give every row the same chance.
+    offset = rng.integers(n, size=(count, 1, 1))
+    return np.asarray((slot * n // slots + offset) % n)
+
+
+def _batches(
+    point_sets: Sequence[Array], rngs: Rngs, draw_rows: Draw, device: torch.device
+) -> Iterator[Tensor]:
+    points = as_batch(point_sets, device)
+    replicas, p, _ = points.shape
+    for rows in stream(rngs, draw_rows, device):
+        yield points.gather(2, rows.reshape(replicas, 1, -1).expand(-1, p, -1))
+
+
+def as_batch(point_sets: Sequence[Array], device: torch.device) -> Tensor:
+    """Point sets (n, p) as one batch (replicas, p, n)."""
+    return torch.as_tensor(np.stack(point_sets), dtype=torch.float32, device=device).mT.contiguous()

@@ -1,0 +1,220 @@
+"""`MoMGAN`, the estimator that users see."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from simulations.data.sobol import sobol_points
+from simulations.gan.frame import Box, Frame, far_values
+from simulations.gan.generator import generate
+from simulations.gan.settings import Critic, Partition, Settings, resolve_settings
+from simulations.gan.trainer import Trained, single_thread, train
+from simulations.validation import Array, Seed, as_points, random_generator, whole_number
+
+_FEWEST_AUTO_BLOCKS = 5
+_PROBE_POINTS = 1024
+
+
+class DivergenceError(FloatingPointError):
+    """Training ended in NaN or infinity. A study records the fit as failed."""
+
+
+class MoMGAN(BaseEstimator):  # type: ignore[misc]
+    """A generator trained against the median of a critic's block means, after equation (2.3).
+
+    Options left at None take the critic's own recipe, which docs/estimator.md lists.
+
+    Parameters
+    ----------
+    blocks : K. It must exceed twice the number of outliers, and 4 n_o + 1 does well. 1 is the
+        plain mean, a WGAN. "auto" takes n_o to be the number of rows far outside the bulk.
+    critic : "ridge", "deep", or "clipped" for Algorithm 1.
+    partition : blocks are "reshuffled" at each step, "fixed" once at random, or "ordered" runs of
+        consecutive rows.
+    bounded : whether the critic's values are bounded.
+    support : None for a free generator, or a box (low, high) that holds it.
+    generator_width, generator_depth, critic_width, critic_depth : units per hidden layer, and the
+        number of hidden layers.
+    directions : the number of directions of the ridge critic.
+    latent_dim : the dimension of the latents; p by default.
+    skip : whether the generator adds its input to its output.
+    fixed_latents : train on m latents drawn once ("n" for m = n), rather than on fresh ones.
+    radius, spectral_bound : r and M of A.3, imposed on each trained network after every step.
+    steps, learning_rate, latent_batch : of the generator.
+    critic_steps, critic_learning_rate, batch_size : of a deep or clipped critic.
+    clip : Algorithm 1's bound on each parameter of the critic.
+    device : the torch device to train on.
+    random_state : makes `fit`, and the calls to `sample` after it, repeatable.
+
+    Attributes
+    ----------
+    settings_ : every option, as resolved.
+    frame_ : the box (`low`, `high`) that the networks see as [-1, 1]^p.
+    generator_layers_, critic_layers_ : (weights, biases) of each layer; None for the ridge critic.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).beta(2, 5, (500, 1))
+    >>> X[:3] = 1000
+    >>> points = MoMGAN(blocks=13, random_state=0).fit(X).sample(10_000)
+    >>> points.shape, bool(points.max() < 1)
+    ((10000, 1), True)
+    """
+
+    def __init__(
+        self,
+        blocks: int | Literal["auto"] = "auto",
+        *,
+        critic: Critic = "ridge",
+        partition: Partition = "reshuffled",
+        bounded: bool = False,
+        support: Box | None = None,
+        generator_width: int | None = None,
+        generator_depth: int | None = None,
+        critic_width: int | None = None,
+        critic_depth: int | None = None,
+        directions: int | None = None,
+        latent_dim: int | None = None,
+        skip: bool | None = None,
+        fixed_latents: int | Literal["n"] | None = None,
+        radius: float | None = None,
+        spectral_bound: float | None = None,
+        steps: int | None = None,
+        learning_rate: float | None = None,
+        latent_batch: int | None = None,
+        critic_steps: int | None = None,
+        critic_learning_rate: float | None = None,
+        batch_size: int | None = None,
+        clip: float | None = None,
+        device: str = "cpu",
+        random_state: Seed = None,
+    ) -> None:
+        self.blocks = blocks
+        self.critic = critic
+        self.partition = partition
+        self.bounded = bounded
+        self.support = support
+        self.generator_width = generator_width
+        self.generator_depth = generator_depth
+        self.critic_width = critic_width
+        self.critic_depth = critic_depth
+        self.directions = directions
+        self.latent_dim = latent_dim
+        self.skip = skip
+        self.fixed_latents = fixed_latents
+        self.radius = radius
+        self.spectral_bound = spectral_bound
+        self.steps = steps
+        self.learning_rate = learning_rate
+        self.latent_batch = latent_batch
+        self.critic_steps = critic_steps
+        self.critic_learning_rate = critic_learning_rate
+        self.batch_size = batch_size
+        self.clip = clip
+        self.device = device
+        self.random_state = random_state
+
+    @classmethod
+    def theorem(cls, blocks: int | Literal["auto"] = "auto", **options: Any) -> Self:
+        """The estimator of Theorem 3.1, for data in the unit cube. `options` override it."""
+        preset: dict[str, Any] = {
+            "critic": "deep",
+            "partition": "fixed",
+            "fixed_latents": "n",
+            "latent_dim": 1,
+            "skip": False,
+            "bounded": True,
+            "support": (0, 1),
+            "radius": 30.0,
+            "spectral_bound": 15.0,
+            "steps": 5000,
+            "learning_rate": 5e-4,
+            "critic_learning_rate": 5e-4,
+        }
+        return cls(blocks, **preset | options)
+
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
+        """Train on the rows of X, shape (n, p). A flat array is n points on the line."""
+        (converged,) = fit_stack([self], [X])
+        if not converged:
+            raise DivergenceError("training ended in NaN or infinity; lower the learning rates")
+        return self
+
+    def sample(self, n_samples: int = 1, random_state: Seed = None) -> Array:
+        """Independent points, shape (n_samples, p)."""
+        check_is_fitted(self)
+        rng = self._sampling_rng if random_state is None else random_generator(random_state)
+        shape = whole_number("n_samples", n_samples), self.settings_.latent_dim
+        return self._generate(rng.random(shape))
+
+    def sobol(self, n_samples: int, random_state: Seed = 0) -> Array:
+        """Points that follow the fitted law more evenly than independent ones do."""
+        check_is_fitted(self)
+        return self._generate(sobol_points(n_samples, self.settings_.latent_dim, random_state))
+
+    def plan(self, X: ArrayLike) -> tuple[Settings, Frame]:
+        """The settings and the frame that `fit(X)` would use. Raises what it would raise."""
+        points = as_points("X", X)
+        n, p = points.shape
+        options = self.get_params(deep=False)
+        del options["random_state"]
+        options["confined"] = options.pop("support") is not None
+        if isinstance(self.blocks, str) and self.blocks == "auto":
+            suspects = int(far_values(points).any(axis=1).sum())
+            options["blocks"] = max(min(_FEWEST_AUTO_BLOCKS, n // 3), min(4 * suspects + 1, n))
+        options["blocks"] = whole_number("blocks", options["blocks"])
+        settings = resolve_settings(options, n, p)
+        if self.support is None:
+            return settings, Frame.around(points, settings.blocks)
+        frame = Frame.from_support(self.support, p)
+        inside = ((frame.low <= points) & (points <= frame.high)).all(axis=1)
+        if not inside.any():
+            raise ValueError(f"support must hold some of the data, got {self.support!r}")
+        return settings, frame
+
+    def _generate(self, uniform: Array) -> Array:
+        with single_thread():
+            working = generate(self.generator_layers_, self.settings_, uniform)
+        points = self.frame_.from_working(working)
+        return points.clip(self.frame_.low, self.frame_.high) if self.settings_.confined else points
+
+    def _adopt(self, trained: Trained, settings: Settings, frame: Frame, seed: int) -> None:
+        self.settings_, self.frame_, self.n_features_in_ = settings, frame, len(frame.low)
+        self.generator_layers_, self.critic_layers_ = trained.generator, trained.critic
+        self._sampling_rng = np.random.default_rng(seed)
+
+
+def fit_stack(gans: Sequence[MoMGAN], data: Sequence[ArrayLike]) -> list[bool]:
+    """Fit each estimator to its own data set, all of one shape, side by side.
+
+    Says which converged; the others are left as they were. A result depends on its own data, seed
+    and slot, and on the width of the stack, but not on the other members.
+    """
+    point_sets = [as_points("X", X) for X in data]
+    if len({points.shape for points in point_sets}) != 1 or len(gans) != len(data):
+        raise ValueError(
+            f"each of the {len(gans)} estimators needs a data set, all of one shape, "
+            f"got {[points.shape for points in point_sets]}"
+        )
+    plans = [gan.plan(points) for gan, points in zip(gans, point_sets, strict=True)]
+    seeds = [int(random_generator(gan.random_state).integers(2**63)) for gan in gans]
+    working = [frame.to_working(x) for (_, frame), x in zip(plans, point_sets, strict=True)]
+    # Members may differ in their settings, as with blocks="auto". Each kind trains a whole stack.
+    stacks = {s: train(working, s, seeds) for s in dict.fromkeys(s for s, _ in plans)}
+    converged = []
+    for slot, (settings, frame) in enumerate(plans):
+        trained = stacks[settings][slot]
+        converged.append(_is_finite(trained, settings))
+        if converged[-1]:
+            gans[slot]._adopt(trained, settings, frame, seeds[slot])
+    return converged
+
+
+def _is_finite(trained: Trained, settings: Settings) -> bool:
+    probe = generate(trained.generator, settings, sobol_points(_PROBE_POINTS, settings.latent_dim))
+    arrays = [probe, *(weights for weights, _ in trained.generator + (trained.critic or []))]
+    return all(np.isfinite(array).all() for array in arrays)

@@ -1,0 +1,50 @@
+"""The generator, in working coordinates."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from simulations.gan.draws import as_batch, latents_from_uniform
+from simulations.gan.networks import Layer, StackedNetwork, plain_layers, spread_layers
+from simulations.gan.settings import Settings
+from simulations.validation import Array
+
+_CHUNK = 4096
+
+
+class StackedGenerator:
+    """z ↦ MLP(z), plus z if there is a skip connection, clamped to [-1, 1]^p if confined."""
+
+    def __init__(self, network: StackedNetwork, settings: Settings) -> None:
+        self.network = network
+        self._skip, self._confined = settings.skip, settings.confined
+
+    def forward(self, latents: Tensor) -> Tensor:
+        self._raw, self._inputs = self.network.forward(latents)
+        if self._skip:
+            self._raw += latents[:, : self._raw.shape[1]]
+        return self._raw.clamp(-1, 1) if self._confined else self._raw
+
+    def backward(self, slopes: Tensor) -> None:
+        """Store the gradient of minus the critic's mean, given its slopes at the last output."""
+        if self._confined:
+            # A clamped point still feels inward pulls; or it would never leave the wall.
+            slopes = slopes.masked_fill((self._raw.abs() > 1) & (self._raw * slopes > 0), 0)
+        deltas = self.network.backward(self._inputs, slopes * (-1 / slopes.shape[2]))
+        self.network.store_gradient(self._inputs, deltas)
+
+
+def initial_layers(p: int, settings: Settings, rng: np.random.Generator) -> list[Layer]:
+    """With a skip connection, an annealed generator starts as the identity."""
+    sizes = [settings.latent_dim, *[settings.generator_width] * settings.generator_depth, p]
+    if settings.critic == "clipped":
+        return plain_layers(sizes, rng)
+    return spread_layers(sizes, rng, hidden_gain=2, output_gain=0 if settings.skip else 1)
+
+
+def generate(layers: list[Layer], settings: Settings, uniform: Array) -> Array:
+    """Points (n, p) in working coordinates, from uniform points (n, latent dimension)."""
+    generator = StackedGenerator(StackedNetwork([layers], torch.device("cpu")), settings)
+    latents = as_batch([latents_from_uniform(uniform, settings)], torch.device("cpu"))
+    points = [generator.forward(batch) for batch in torch.split(latents, _CHUNK, dim=2)]
+    return torch.cat(points, dim=2)[0].double().numpy().T

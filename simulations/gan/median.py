@@ -1,0 +1,35 @@
+"""The median of means, equation (2.1)."""
+
+import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
+
+from simulations.validation import as_finite, whole_number
+
+
+def median_of_means(values: ArrayLike, blocks: int) -> float:
+    """The ⌈K/2⌉-th smallest mean of K equal blocks of consecutive values.
+
+    For even K that is the lower median. Values left over after K blocks are dropped from the end.
+
+    >>> median_of_means([1, 3, 10, 20, 0, 0, 500, 500], blocks=4)
+    2.0
+    """
+    array = as_finite("values", values)
+    if array.ndim != 1:
+        raise ValueError(f"values must have shape (n,), got {array.shape}")
+    size = block_size(len(array), blocks)
+    # Dividing first keeps the sum of huge values finite.
+    means = (array[: size * blocks].reshape(blocks, size) / size).sum(axis=1)
+    return float(means[int(median_block(torch.from_numpy(means)))])
+
+
+def block_size(n: int, blocks: int) -> int:
+    if whole_number("blocks", blocks) > n:
+        raise ValueError(f"blocks (K) must be at most the number of points, {n}, got {blocks}")
+    return n // blocks
+
+
+def median_block(scores: Tensor) -> Tensor:
+    """The index of the ⌈K/2⌉-th smallest score along the last axis."""
+    return scores.kthvalue((scores.shape[-1] + 1) // 2, dim=-1).indices

@@ -1,0 +1,113 @@
+"""A stack of independent ReLU networks, with the backward pass written out.
+
+Batches have shape (replicas, features, points). All parameters share one flat tensor, so that an
+optimiser step is a handful of operations however many layers and replicas there are.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from simulations.validation import Array
+
+Layer = tuple[Array, Array]
+"""Weights (outputs, inputs) and biases (outputs,)."""
+
+
+def plain_layers(sizes: Sequence[int], rng: np.random.Generator) -> list[Layer]:
+    """Layers drawn as `torch.nn.Linear` draws them."""
+    return [
+        (
+            rng.uniform(-1, 1, (outputs, inputs)) / np.sqrt(inputs),
+            rng.uniform(-1, 1, outputs) / np.sqrt(inputs),
+        )
+        for inputs, outputs in pairwise(sizes)
+    ]
+
+
+def spread_layers(
+    sizes: Sequence[int], rng: np.random.Generator, hidden_gain: float, output_gain: float
+) -> list[Layer]:
+    """Layers whose first kinks all cross [-1, 1]^inputs, so that no unit starts dead or linear."""
+    *hidden, (weights, biases) = plain_layers(sizes[1:], rng)
+    normals = rng.standard_normal((sizes[1], sizes[0]))
+    normals *= 2 / np.linalg.norm(normals, axis=1, keepdims=True)
+    return [
+        (normals, -(normals * rng.uniform(-1, 1, normals.shape)).sum(axis=1)),
+        *((hidden_gain * weight, bias) for weight, bias in hidden),
+        (output_gain * weights, output_gain * biases),
+    ]
+
+
+class StackedNetwork:
+    def __init__(self, replicas: Sequence[Sequence[Layer]], device: torch.device) -> None:
+        parts = []
+        for layer in zip(*replicas, strict=True):
+            parts.append(np.stack([weight for weight, _ in layer]))
+            parts.append(np.stack([bias[:, None] for _, bias in layer]))
+        flat = np.concatenate([part.ravel() for part in parts])
+        self.parameters = torch.as_tensor(flat, dtype=torch.float32, device=device)
+        self.gradient = torch.zeros_like(self.parameters)
+
+        def views(tensor: Tensor) -> tuple[list[Tensor], list[Tensor]]:
+            pieces = torch.split(tensor, [part.size for part in parts])
+            shaped = [piece.view(part.shape) for piece, part in zip(pieces, parts, strict=True)]
+            return shaped[0::2], shaped[1::2]
+
+        self.weights, self.biases = views(self.parameters)
+        self._weight_gradients, self._bias_gradients = views(self.gradient)
+        self._transposed = [weight.mT for weight in self.weights]
+
+    def layers(self, replica: int) -> list[Layer]:
+        return [
+            (weight[replica].cpu().double().numpy(), bias[replica, :, 0].cpu().double().numpy())
+            for weight, bias in zip(self.weights, self.biases, strict=True)
+        ]
+
+    def forward(self, points: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """The output, and the input of each layer."""
+        inputs = [points]
+        for weight, bias in zip(self.weights[:-1], self.biases[:-1], strict=True):
+            inputs.append(torch.baddbmm(bias, weight, inputs[-1]).relu_())
+        return torch.baddbmm(self.biases[-1], self.weights[-1], inputs[-1]), inputs
+
+    def backward(self, inputs: list[Tensor], output_gradient: Tensor) -> list[Tensor]:
+        """The gradient at each layer's output, before its ReLU."""
+        deltas = [output_gradient]
+        for transposed, hidden in zip(self._transposed[:0:-1], inputs[:0:-1], strict=True):
+            deltas.append(_where_active(torch.bmm(transposed, deltas[-1]), hidden))
+        return deltas[::-1]
+
+    def input_gradient(self, deltas: list[Tensor]) -> Tensor:
+        return torch.bmm(self._transposed[0], deltas[0])
+
+    def store_gradient(self, inputs: list[Tensor], deltas: list[Tensor]) -> None:
+        """Fill `gradient` from a backward pass."""
+        for layer, (hidden, delta) in enumerate(zip(inputs, deltas, strict=True)):
+            torch.bmm(delta, hidden.mT, out=self._weight_gradients[layer])
+            torch.sum(delta, dim=2, keepdim=True, out=self._bias_gradients[layer])
+
+    def store_slope_gradient(
+        self, inputs: list[Tensor], deltas: list[Tensor], values: Tensor, directions: Tensor
+    ) -> None:
+        """Fill `gradient` for Σ_i values_i f(x_i) + directions_i · ∇f(x_i).
+
+        `deltas` is the backward pass of f itself. A slope is the same network without biases and
+        with its ReLUs frozen, so both terms share that pass.
+        """
+        tangent = directions
+        for layer, (hidden, delta) in enumerate(zip(inputs, deltas, strict=True)):
+            if layer:
+                tangent = _where_active(torch.bmm(self.weights[layer - 1], tangent), hidden)
+            combined = torch.addcmul(tangent, hidden, values)
+            torch.bmm(delta, combined.mT, out=self._weight_gradients[layer])
+            self._bias_gradients[layer].copy_(torch.bmm(values, delta.mT).mT)
+
+
+def _where_active(gradient: Tensor, hidden: Tensor) -> Tensor:
+    # ReLU's own backward kernel: one pass, where a mask and a product take three.
+    active: Tensor = torch.ops.aten.threshold_backward.default(gradient, hidden, 0)
+    return active

@@ -1,0 +1,157 @@
+"""Every choice that one fit depends on, checked and with no default left open."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import torch
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from simulations.gan.median import block_size
+
+Critic = Literal["ridge", "deep", "clipped"]
+Partition = Literal["reshuffled", "fixed", "ordered"]
+Count = Annotated[int, Field(ge=1)]
+Size = Annotated[int, Field(ge=1, le=4096)]
+Depth = Annotated[int, Field(ge=1, le=64)]
+Batch = Annotated[int, Field(ge=1, le=2**16)]
+Positive = Annotated[float, Field(gt=0, le=1e30)]
+
+MAX_RIDGE_DIMENSION = 16
+MAX_RIDGE_BLOCKS_TIMES_DIRECTIONS = 2**20
+
+
+class Settings(BaseModel):
+    """The options of `MoMGAN`. Those that the critic does not use keep the values below."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
+
+    critic: Critic
+    blocks: Count
+    partition: Partition
+    bounded: bool
+    confined: bool
+    generator_width: Size
+    generator_depth: Depth
+    latent_dim: Size
+    skip: bool
+    fixed_latents: Annotated[int, Field(ge=1, le=10**7)] | None = None
+    radius: Positive | None = None
+    spectral_bound: Positive | None = None
+    steps: Annotated[int, Field(ge=0)]
+    learning_rate: Positive
+    latent_batch: Batch
+    device: str
+    directions: Size = 1
+    critic_width: Size = 1
+    critic_depth: Depth = 1
+    critic_steps: Count = 1
+    critic_learning_rate: Positive = 1.0
+    batch_size: Batch = 1
+    clip: Positive = 1.0
+
+
+def resolve_settings(options: Mapping[str, Any], n: int, p: int) -> Settings:
+    """Fill the options that are None from the critic's recipe, for n points in dimension p."""
+    given = {
+        name: value.item() if isinstance(value, np.generic) else value
+        for name, value in options.items()
+        if value is not None
+    }
+    critic = given.get("critic")
+    recipes = _recipes(p, given["blocks"])
+    if not isinstance(critic, str) or critic not in recipes:
+        raise ValueError(f"critic must be one of {', '.join(recipes)}, got {critic!r}")
+    recipe = recipes[critic]
+    unused = (given.keys() & set().union(*recipes.values())) - recipe.keys()
+    if unused:
+        raise ValueError(f"the {critic} critic has no use for {', '.join(sorted(unused))}")
+    if given.get("fixed_latents") == "n":
+        given["fixed_latents"] = n
+    given["device"] = _usable_device(given.get("device"))
+    try:
+        settings = Settings(**{"latent_dim": p, **recipe, **given})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ValueError(f"{first['loc'][0]}: {first['msg']}, got {first['input']!r}") from None
+    if "skip" not in given and settings.latent_dim < p:
+        settings = settings.model_copy(update={"skip": False})
+    _check_consistent(settings, n, p)
+    return settings
+
+
+def _recipes(p: int, blocks: int) -> dict[str, dict[str, Any]]:
+    return {
+        "ridge": {
+            "generator_width": 32,
+            "generator_depth": 4,
+            "skip": True,
+            "steps": 1500 if p == 1 else 3000,
+            "learning_rate": 6e-3,
+            "latent_batch": 256 if p == 1 else 512,
+            "directions": 1 if p == 1 else 48 * (p - 1),
+        },
+        "deep": {
+            "generator_width": 32,
+            "generator_depth": 3,
+            "skip": True,
+            "steps": 5000 if p == 1 else 10_000,
+            "learning_rate": 1.5e-4,
+            "latent_batch": 256,
+            "critic_width": 32,
+            "critic_depth": 4,
+            "critic_steps": 1,
+            "critic_learning_rate": 2e-4,
+            "batch_size": max(min(128 * blocks, 4096), blocks),
+        },
+        "clipped": {
+            "generator_width": 32,
+            "generator_depth": 2,
+            "skip": False,
+            "steps": 4000,
+            "learning_rate": 2e-4,
+            "latent_batch": 64,
+            "critic_width": 32,
+            "critic_depth": 2,
+            "critic_steps": 5,
+            "critic_learning_rate": 2e-4,
+            # The paper's blocks hold 16 points. Smaller ones leave a far larger bias.
+            "batch_size": max(min(16 * max(blocks, 4), 4096), blocks),
+            "clip": 0.1,
+        },
+    }
+
+
+def _check_consistent(settings: Settings, n: int, p: int) -> None:
+    block_size(n, settings.blocks)
+    if settings.skip and settings.latent_dim < p:
+        raise ValueError(
+            f"a skip connection needs latent_dim of at least p = {p}, got {settings.latent_dim}"
+        )
+    if settings.critic != "ridge":
+        if settings.batch_size < settings.blocks:
+            raise ValueError(
+                f"batch_size must be at least blocks = {settings.blocks}, got {settings.batch_size}"
+            )
+    elif p > MAX_RIDGE_DIMENSION:
+        raise ValueError(
+            f"the ridge critic takes at most {MAX_RIDGE_DIMENSION} columns, got {p}; "
+            "rows are points, and critic='deep' takes more columns"
+        )
+    elif settings.directions < p:
+        raise ValueError(f"directions must be at least p = {p}, got {settings.directions}")
+    elif settings.blocks * settings.directions > MAX_RIDGE_BLOCKS_TIMES_DIRECTIONS:
+        raise ValueError(
+            f"blocks × directions must be at most {MAX_RIDGE_BLOCKS_TIMES_DIRECTIONS}, "
+            f"got {settings.blocks} × {settings.directions}"
+        )
+
+
+def _usable_device(device: Any) -> str:
+    try:
+        torch.zeros(1, device=torch.device(device)).cpu()
+    except (RuntimeError, AssertionError, TypeError, ImportError) as error:
+        raise ValueError(
+            f"device must be one that torch can use here, such as 'cpu', got {device!r}"
+        ) from error
+    return str(device)

@@ -1,0 +1,102 @@
+"""The one training loop: a stack of independent MoM-GANs that share their settings."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from simulations.gan.critics import ClippedCritic, DeepCritic
+from simulations.gan.draws import Rngs, latent_batches
+from simulations.gan.generator import StackedGenerator, initial_layers
+from simulations.gan.networks import Layer, StackedNetwork
+from simulations.gan.optimisers import Adam, RMSProp, project_weights
+from simulations.gan.ridge import RidgeCritic
+from simulations.gan.settings import Settings
+from simulations.validation import Array
+
+_WARM_UP_STEPS = 50
+_DECAY_SHARE = 2 / 3
+_AVERAGED_SHARE = 0.2
+
+
+class Critic(Protocol):
+    practice_batches: int
+    """How many generated batches it learns from at each step, besides the one that it judges."""
+
+    def respond(self, practice: Sequence[Tensor], fake: Tensor, pace: float) -> Tensor:
+        """Learn at `pace` times the full rate, and give the critic's gradient at `fake`."""
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    critic: Callable[[Sequence[Array], Settings, Rngs], Critic]
+    optimiser: Callable[[StackedNetwork], RMSProp]
+    anneals: bool
+
+
+_RECIPES = {
+    "ridge": _Recipe(RidgeCritic, lambda network: Adam(network, momentum=0.9), anneals=True),
+    "deep": _Recipe(DeepCritic, lambda network: Adam(network, 0, optimistic=True), anneals=True),
+    "clipped": _Recipe(ClippedCritic, RMSProp, anneals=False),
+}
+
+
+@dataclass(frozen=True)
+class Trained:
+    generator: list[Layer]
+    critic: list[Layer] | None
+
+
+@contextmanager
+def single_thread() -> Iterator[None]:
+    """These tensors are too small to share out, and rounding must not depend on the cores."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def train(data: Sequence[Array], settings: Settings, seeds: Sequence[int]) -> list[Trained]:
+    """Train one replica on each data set (n, p), in working coordinates, from its own seed."""
+    recipe, device = _RECIPES[settings.critic], torch.device(settings.device)
+    generator_rngs, latent_rngs, critic_rngs = zip(
+        *(np.random.default_rng(seed).spawn(3) for seed in seeds), strict=True
+    )
+    with single_thread():
+        p = data[0].shape[1]
+        network = StackedNetwork([initial_layers(p, settings, r) for r in generator_rngs], device)
+        project_weights(network, settings)
+        generator, optimiser = StackedGenerator(network, settings), recipe.optimiser(network)
+        critic = recipe.critic(data, settings, critic_rngs)
+        latents = latent_batches(settings, latent_rngs)
+
+        steps = settings.steps
+        average = network.parameters.clone()
+        averaged_from = int(steps * (1 - _AVERAGED_SHARE)) if recipe.anneals else steps - 1
+        for step in range(steps):
+            pace = _annealed_pace(step, steps) if recipe.anneals else 1.0
+            practice = [generator.forward(next(latents)) for _ in range(critic.practice_batches)]
+            generator.backward(critic.respond(practice, generator.forward(next(latents)), pace))
+            optimiser.step(settings.learning_rate * pace)
+            project_weights(network, settings)
+            if step >= averaged_from:
+                average.lerp_(network.parameters, 1 / (step - averaged_from + 1))
+        # The set of A.3 is convex, so the average lies in it too.
+        network.parameters.copy_(average)
+
+        critic_network = getattr(critic, "network", None)
+        return [
+            Trained(network.layers(slot), critic_network and critic_network.layers(slot))
+            for slot in range(len(data))
+        ]
+
+
+def _annealed_pace(step: int, steps: int) -> float:
+    return min((step + 1) / _WARM_UP_STEPS, 1, (1 - step / steps) / _DECAY_SHARE)

@@ -1,0 +1,1 @@
+"""Describe, run, store and summarise convergence studies."""

@@ -1,0 +1,74 @@
+"""The study behind `momgan rates`."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from simulations.data.contamination import Outliers
+from simulations.data.holder import HolderTarget
+from simulations.data.noise import FarCluster
+from simulations.gan.estimator import MoMGAN
+from simulations.studies.study import CleanSample, Estimator, Study
+from simulations.validation import whole_number
+
+Profile = Literal["quick", "default", "full"]
+
+CLEAN = "Clean sample"
+MOM_GAN = "MoM-GAN (ridge critic)"
+WGAN = "WGAN"
+BOUNDED_WGAN = "WGAN (bounded critic)"
+ALGORITHM_1 = "Algorithm 1"
+DEEP = "MoM-GAN (deep critic)"
+THEOREM = "Theorem's estimator"
+UNTRAINED = "Untrained generator"
+
+FULL_ROWS = {
+    "Robustness": [MOM_GAN, WGAN, BOUNDED_WGAN, CLEAN],
+    "Ways of training": [MOM_GAN, DEEP, ALGORITHM_1, THEOREM, UNTRAINED, CLEAN],
+}
+
+
+def rates_study(
+    profile: Profile = "default",
+    *,
+    p: Sequence[int] = (1, 2),
+    b: float = 1,
+    n: Sequence[int] | None = None,
+    seeds: int | Sequence[int] | None = None,
+    outliers: int = 5,
+    blocks: int | None = None,
+    smoothness: float = 1.5,
+    device: str = "cpu",
+) -> Study:
+    """MoM-GAN and its rivals on a Hölder target with far outliers. K is 4·outliers + 1 by default.
+
+    "quick" has fewer sizes, seeds and steps, and only shows that everything runs.
+    """
+    if profile not in ("quick", "default", "full"):
+        raise ValueError(f"profile must be 'quick', 'default' or 'full', got {profile!r}")
+    quick = profile == "quick"
+    outliers = whole_number("outliers", outliers, least=0)
+    blocks = 4 * outliers + 1 if blocks is None else blocks
+    shared: dict[str, Any] = {"device": device, "steps": 600 if quick else None}
+    methods: dict[str, Estimator | CleanSample] = {
+        MOM_GAN: MoMGAN(blocks, **shared),
+        WGAN: MoMGAN(1, **shared),
+        BOUNDED_WGAN: MoMGAN(1, bounded=True, support=(0, 1), **shared),
+        ALGORITHM_1: MoMGAN(blocks, critic="clipped", **shared),
+    }
+    if profile == "full":
+        methods[DEEP] = MoMGAN(blocks, critic="deep", device=device)
+        methods[THEOREM] = MoMGAN.theorem(blocks, device=device)
+        methods[UNTRAINED] = MoMGAN(1, steps=0, support=(0, 1), device=device)
+    if n is None:
+        n = (64, 256, 1024) if quick else Study.n
+    if seeds is None:
+        seeds = 4 if quick else Study.seeds
+    return Study(
+        targets=[HolderTarget(dimension, smoothness) for dimension in p],
+        methods={**methods, CLEAN: CleanSample()},
+        n=n,
+        seeds=seeds,
+        contamination=Outliers(FarCluster(distance=1000), count=outliers) if outliers else None,
+        b=b,
+        stack_width=4 if quick else 16,
+    )

@@ -1,0 +1,73 @@
+"""Checks on users' input. Each raises a ValueError that says what was needed and what was given."""
+
+import math
+from numbers import Integral, Real
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+Seed = int | np.random.Generator | np.random.SeedSequence | None
+
+
+def as_real(name: str, values: ArrayLike) -> Array:
+    """`values` as a float array, whatever its shape."""
+    if np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked entries; drop or fill them")
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM":
+            raise TypeError(f"got {array.dtype}")
+        return array.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be an array of real numbers: {error}") from error
+
+
+def as_finite(name: str, values: ArrayLike) -> Array:
+    """`values` as a non-empty float array without NaN or infinity."""
+    array = as_real(name, values)
+    if array.size == 0:
+        raise ValueError(f"{name} must not be empty, got shape {array.shape}")
+    if not np.isfinite(array).all():
+        first = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist()
+        raise ValueError(f"{name} must be finite, got NaN or infinity at index {first}")
+    return array
+
+
+def as_points(name: str, values: ArrayLike, p: int | None = None) -> Array:
+    """Finite points of shape (n, p). A flat array is n points on the line."""
+    array = as_finite(name, values)
+    points = array[:, None] if array.ndim == 1 else array
+    if points.ndim != 2 or p not in (None, points.shape[1]):
+        raise ValueError(f"{name} must have shape (n, {p or 'p'}), got {array.shape}")
+    return points
+
+
+def whole_number(name: str, value: object, least: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, got {value!r}")
+    return int(value)
+
+
+def real_number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
+    """A finite number in [low, high]."""
+    number = float(value) if isinstance(value, Real) else math.nan
+    if not (math.isfinite(number) and low <= number <= high):
+        raise ValueError(f"{name} must be a finite number in [{low:g}, {high:g}], got {value!r}")
+    return number
+
+
+def positive_number(name: str, value: object) -> float:
+    if not (isinstance(value, Real) and 0 < float(value) < math.inf):
+        raise ValueError(f"{name} must be a positive, finite number, got {value!r}")
+    return float(value)
+
+
+def random_generator(random_state: Seed) -> np.random.Generator:
+    try:
+        return np.random.default_rng(random_state)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            "random_state must be None, a non-negative integer or a numpy Generator, "
+            f"got {random_state!r}"
+        ) from error
