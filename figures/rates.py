@@ -187,7 +187,7 @@ def _caption(result: StudyResult, dimensions: list[int], names: list[str]) -> li
     study = result.description
     assumption = "" if study.meets_a1 else " (A.1 does not hold)"
     return [
-        f"Data: {'; '.join(study.targets[p] for p in dimensions)}; "
+        f"Data: {'; '.join(dict.fromkeys(study.targets[p] for p in dimensions))}, "
         f"with {study.contamination}{assumption}. Points are means of {len(study.seeds)} seeds; "
         "bands and brackets are 95% bootstrap intervals.",
         *(f"{name}: {study.methods[name].summary}." for name in names),

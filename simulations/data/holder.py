@@ -1,6 +1,6 @@
 """A target of any Hölder smoothness, built on a lacunary cosine series."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -53,6 +53,14 @@ class HolderTarget(TransformTarget):
                 "frequency · 2^(levels - 1) must be at most 2^20, "
                 f"got frequency={self.frequency} and levels={self.levels}"
             )
+
+    def __str__(self) -> str:
+        changed = [
+            f"{field.name} {getattr(self, field.name):g}"
+            for field in fields(self)[2:]
+            if getattr(self, field.name) != field.default
+        ]
+        return ", ".join([f"a Hölder density of smoothness {self.smoothness:g}", *changed])
 
     @property
     def finest_scale(self) -> float:

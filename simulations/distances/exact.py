@@ -38,20 +38,23 @@ def wasserstein(
             f"exact transport takes at most {MAX_PAIRS:.0e} pairs of points, "
             f"got {len(x)} × {len(y)}"
         )
+    # A power of two rescales exactly, and keeps gaps and their squares from overflowing.
+    exponent = math.frexp(max(x.max(), -x.min(), y.max(), -y.min()))[1]
+    x, y = np.ldexp(x, -exponent), np.ldexp(y, -exponent)
+    if x.shape[1] == 1 and x_weights is None and y_weights is None:
+        x, y = np.sort(x, axis=0), np.sort(y, axis=0)
+        if len(x) == len(y):
+            return math.ldexp(np.abs(x - y).mean(), exponent)
+
     x_mass, y_mass = _masses("x_weights", x_weights, x), _masses("y_weights", y_weights, y)
     # Cross-multiplying keeps whole masses whole. Fractions such as 1/3 would leave a rounding
     # error of mass behind, to be carried all the way to the farthest point.
-    total = math.fsum(x_mass) * math.fsum(y_mass)
-    signed = np.concatenate([x_mass * math.fsum(y_mass), -y_mass * math.fsum(x_mass)])
-    points = np.concatenate([x, y])[signed != 0]
-    signed = signed[signed != 0]
-    # A power of two rescales exactly, and keeps squared distances from overflowing or vanishing.
-    exponent = math.frexp(np.abs(points).max())[1]
-    points = np.ldexp(points, -exponent)
-
+    total = x_mass.sum() * y_mass.sum()
+    signed = np.concatenate([x_mass * y_mass.sum(), -y_mass * x_mass.sum()])
+    points = np.concatenate([x, y])
     cost = (_line_cost(points[:, 0], signed) if x.shape[1] == 1 else _cost(points, signed)) / total
-    if total > 2**53 or np.any(signed % 1):
-        _check_conditioning(cost, points)
+    if total > 2**53 or np.any(signed != np.rint(signed)):
+        _check_conditioning(cost, points[signed != 0])
     return math.ldexp(cost, exponent)
 
 
@@ -82,18 +85,20 @@ def _check_conditioning(cost: float, points: Array) -> None:
 
 def _line_cost(points: Array, signed: Array) -> float:
     """The integral of |F - G|."""
+    points, signed = points[signed != 0], signed[signed != 0]
     order = np.argsort(points, kind="stable")
     return float((np.abs(np.cumsum(signed[order])[:-1]) * np.diff(points[order])).sum())
 
 
 def _cost(points: Array, signed: Array) -> float:
     # W1 depends on the difference alone, so mass that both sets have in one place stays there.
-    places, place = np.unique(points, axis=0, return_inverse=True)
-    net = np.bincount(place.ravel(), signed)
+    _, first, place = np.unique(points, axis=0, return_index=True, return_inverse=True)
+    # The given order is kept, as the simplex is a third slower on sorted points.
+    net = np.bincount(first[place.ravel()], signed, len(points))
     supply, demand = net[net > 0], -net[net < 0]
     if not (len(supply) and len(demand)):
         return 0.0
-    sources, sinks = places[net > 0], places[net < 0]
+    sources, sinks = points[net > 0], points[net < 0]
     distances = _distances(sources, sinks)
 
     # Huge costs drown the small ones in the solver. Capping costs can only lower the optimum, so a
@@ -117,7 +122,7 @@ def _cost(points: Array, signed: Array) -> float:
 
 
 def _distances(sources: Array, sinks: Array) -> Array:
-    # Coordinates are below one. Lifting them keeps the squares of far smaller gaps from vanishing.
+    # Coordinates are at most one. Lifting them keeps the squares of tiny gaps from vanishing.
     lift = 2.0**480
     distances: Array = cdist(sources * lift, sinks * lift)
     distances /= lift

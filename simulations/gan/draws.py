@@ -68,8 +68,14 @@ def real_batches(data: Sequence[Array], settings: Settings, rngs: Rngs) -> Itera
         within = stratified_rows(rng, count * blocks, length, 1, size).reshape(count, blocks, size)
         return within + length * np.arange(blocks)[:, None]
 
-    def with_replacement(rng: np.random.Generator, count: int) -> NDArray[np.int64]:
-        return rng.integers(n, size=(count, blocks, settings.batch_size // blocks))
+    def from_shuffles(rng: np.random.Generator, count: int) -> NDArray[np.int64]:
+        # A row drawn twice would let one outlier spoil two blocks.
+        per_shuffle = min(count, n // (blocks * size))
+        shuffles = [
+            rng.choice(n, (per_shuffle, blocks, size), replace=False)
+            for _ in range(0, count, per_shuffle)
+        ]
+        return np.concatenate(shuffles)[:count]
 
     if settings.partition != "reshuffled":
         cut = [
@@ -81,7 +87,7 @@ def real_batches(data: Sequence[Array], settings: Settings, rngs: Rngs) -> Itera
         ordered = [np.concatenate([spatial_order(block) for block in parts]) for parts in cut]
         return _batches(ordered, rngs, from_fixed_blocks, device)
     if settings.critic == "clipped":
-        return _batches(data, rngs, with_replacement, device)
+        return _batches(data, rngs, from_shuffles, device)
     return _batches(
         [spatial_order(points) for points in data],
         rngs,

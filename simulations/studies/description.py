@@ -63,8 +63,9 @@ def _summarise(gan: MoMGAN) -> str:
     if gan.steps == 0:
         return "the generator before its first step"
     parts = [f"K = {gan.blocks}" + ("" if gan.blocks == 1 else f" {gan.partition}")]
-    parts.append(f"{'bounded' if gan.bounded else 'unbounded'} {gan.critic} critic")
-    parts.append("free generator" if gan.support is None else "generator held in its box")
+    parts.append(f"{gan.critic} critic ({'bounded' if gan.bounded else 'unbounded'})")
+    held = "the cube" if str(gan.support) == "(0, 1)" else "a box"
+    parts.append("free generator" if gan.support is None else f"generator held in {held}")
     if gan.latent_dim is not None:
         parts.append(f"latent dimension {gan.latent_dim}")
     if gan.fixed_latents is not None:
