@@ -56,7 +56,8 @@ def rate_plot(
 def rate_figure(result: StudyResult, rows: Mapping[str, Sequence[str]] | None = None) -> Figure:
     """A captioned figure with a column per dimension, and a row per titled list of methods."""
     figure = Figure()
-    named = {title: _methods(result, names) for title, names in (rows or {"": None}).items()}
+    rows = rows or {"": list(result.description.methods)}
+    named = {title: _methods(result, names) for title, names in rows.items()}
     _draw_figure(figure, result, _dimensions(result, None), named)
     return figure
 

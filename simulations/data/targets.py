@@ -101,7 +101,7 @@ class BetaMixture(TransformTarget):
 
     def density_in_cube(self, points: Array) -> Array:
         weights, alphas, betas = self._components()
-        return np.asarray(stats.beta.pdf(points[:, None], alphas, betas).prod(axis=2) @ weights)
+        return np.asarray(np.prod(stats.beta.pdf(points[:, None], alphas, betas), axis=2) @ weights)
 
     def _components(self) -> tuple[Array, Array, Array]:
         weights = as_finite("weights", self.weights)

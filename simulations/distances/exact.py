@@ -94,7 +94,7 @@ def _cost(points: Array, signed: Array) -> float:
     # W1 depends on the difference alone, so mass that both sets have in one place stays there.
     _, first, place = np.unique(points, axis=0, return_index=True, return_inverse=True)
     # The given order is kept, as the simplex is a third slower on sorted points.
-    net = np.bincount(first[place.ravel()], signed, len(points))
+    net = np.bincount(first[place.ravel()], signed, len(points)).astype(np.float64)
     supply, demand = net[net > 0], -net[net < 0]
     if not (len(supply) and len(demand)):
         return 0.0

@@ -36,7 +36,7 @@ class _NetworkCritic:
         if self._settings.bounded:
             values.clamp_(-1, 1)
         median = median_block(values.view(len(real), blocks, -1).sum(2))
-        return real.unflatten(2, (blocks, -1))[self._replicas, :, median]
+        return real.view(*real.shape[:2], blocks, -1)[self._replicas, :, median]
 
     def _pass(self, points: Tensor, weights: Tensor | None = None) -> tuple[list[Tensor], ...]:
         """Each layer's input, and its gradient for the weighted sum of the critic's values."""

@@ -66,7 +66,7 @@ def real_batches(data: Sequence[Array], settings: Settings, rngs: Rngs) -> Itera
 
     def from_fixed_blocks(rng: np.random.Generator, count: int) -> NDArray[np.int64]:
         within = stratified_rows(rng, count * blocks, length, 1, size).reshape(count, blocks, size)
-        return within + length * np.arange(blocks)[:, None]
+        return np.asarray(within + length * np.arange(blocks)[:, None])
 
     def from_shuffles(rng: np.random.Generator, count: int) -> NDArray[np.int64]:
         # A row drawn twice would let one outlier spoil two blocks.

@@ -103,7 +103,7 @@ class RidgeCritic:
 
     def _ramp_sums(self, ramp: Tensor, height: Tensor) -> Tensor:
         """Each ramp summed over the points: 1 for a point beyond it, its height for one on it."""
-        counts, heights = height.new_zeros(2, *ramp.shape[:2], RAMPS)
+        counts, heights = height.new_zeros(2, *ramp.shape[:2], RAMPS).unbind()
         counts.scatter_add_(2, ramp, height.new_ones(1).expand_as(height))
         heights.scatter_add_(2, ramp, height.clamp(0, 1) if self._settings.bounded else height)
         return heights.sub_(counts.cumsum(2)).add_(ramp.shape[2]).flatten(1)
@@ -115,7 +115,7 @@ class RidgeCritic:
         rows = []
         for part, count in (points[:, :split], larger), (points[:, split:], groups - larger):
             if count:
-                runs = part.unflatten(1, (count, -1)).transpose(0, 1)
+                runs = part.reshape(len(part), count, -1).transpose(0, 1)
                 overshoot = (runs.abs() - 1).relu_().sum((1, 2))[:, None] * (RAMPS / 2)
                 sizes = torch.full_like(overshoot, runs.shape[2])
                 rows.append(torch.cat([self._ramp_sums(*_locate(runs, axes)), overshoot, sizes], 1))

@@ -62,6 +62,11 @@ def resolve_settings(options: Mapping[str, Any], n: int, p: int) -> Settings:
     recipes = _recipes(p, given["blocks"])
     if not isinstance(critic, str) or critic not in recipes:
         raise ValueError(f"critic must be one of {', '.join(recipes)}, got {critic!r}")
+    if critic == "ridge" and p > MAX_RIDGE_DIMENSION:
+        raise ValueError(
+            f"the ridge critic takes at most {MAX_RIDGE_DIMENSION} columns, got {p}; "
+            "rows are points, and critic='deep' takes more columns"
+        )
     recipe = recipes[critic]
     unused = (given.keys() & set().union(*recipes.values())) - recipe.keys()
     if unused:
@@ -133,11 +138,6 @@ def _check_consistent(settings: Settings, n: int, p: int) -> None:
             raise ValueError(
                 f"batch_size must be at least blocks = {settings.blocks}, got {settings.batch_size}"
             )
-    elif p > MAX_RIDGE_DIMENSION:
-        raise ValueError(
-            f"the ridge critic takes at most {MAX_RIDGE_DIMENSION} columns, got {p}; "
-            "rows are points, and critic='deep' takes more columns"
-        )
     elif settings.directions < p:
         raise ValueError(f"directions must be at least p = {p}, got {settings.directions}")
     elif settings.blocks * settings.directions > MAX_RIDGE_BLOCKS_TIMES_DIRECTIONS:

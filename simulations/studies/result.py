@@ -77,7 +77,6 @@ class StudyResult:
             dtype={"method": str},
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
         )
         return cls(runs, manifest.study)
 

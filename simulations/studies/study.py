@@ -12,7 +12,8 @@ from simulations.distances.error import W1Error, checked_target_points
 from simulations.gan.estimator import MoMGAN
 from simulations.validation import Array, as_points, whole_number
 
-MAX_N = 10**7
+MAX_N = 10**6
+MAX_SEEDS = 10**5
 _DATA, _OUTLIERS, _FIT = range(3)
 
 
@@ -85,7 +86,9 @@ class Study:
     def seed_list(self) -> list[int]:
         if isinstance(self.seeds, Iterable):
             return _distinct("seeds", self.seeds, least=0)
-        return list(range(whole_number("seeds", self.seeds)))
+        if whole_number("seeds", self.seeds) > MAX_SEEDS:
+            raise ValueError(f"seeds must be at most {MAX_SEEDS}, got {self.seeds}")
+        return list(range(self.seeds))
 
     @property
     def target_by_dimension(self) -> dict[int, Target]:

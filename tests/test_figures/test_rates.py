@@ -1,0 +1,81 @@
+from dataclasses import replace
+from io import BytesIO
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+
+import figures
+import simulations as sim
+
+AWKWARD = r"_costs $\oops$"
+
+
+@pytest.fixture(scope="module")
+def result():
+    study = sim.Study(
+        targets=[sim.BetaMixture(1), sim.HolderTarget(2)],
+        methods={AWKWARD: sim.MoMGAN(3, steps=5), "clean": sim.CleanSample()},
+        contamination=sim.Adversary(count=1),
+        n=[16, 32, 64],
+        seeds=3,
+        stack_width=3,
+    )
+    return sim.run_study(study)
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+def legend(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def test_the_curves_are_the_mean_errors_and_the_rate(result):
+    ax = plt.subplots()[1]
+    assert figures.rate_plot(result, ax=ax, p=2) is ax
+    _, clean, rate = ax.get_lines()
+    errors = result.runs.query("p == 2 and method == 'clean'").groupby("n").error.mean()
+    np.testing.assert_allclose(clean.get_xydata(), np.column_stack([errors.index, errors]))
+    assert np.polyfit(*np.log(rate.get_xydata().T), 1)[0] == pytest.approx(-0.5)
+    assert (ax.get_xscale(), ax.get_yscale(), len(ax.collections)) == ("log", "log", 2)
+    assert f"slope −{-result.slopes.slope.iloc[-1]:.2f}" in legend(ax)[1]
+    assert "not a bound" in legend(ax)[2]
+
+
+def test_the_caption_says_what_was_run_and_names_stay_text(result):
+    axes = figures.rate_plot(result)
+    figure = axes[0].figure
+    figure.savefig(BytesIO())
+    assert len(axes) == 2
+    assert legend(axes[0])[0].startswith(AWKWARD)
+    caption = " ".join(figure.texts[0].get_text().split())
+    for fact in "K = 3", "ridge critic", "adversary", "A.1 does not hold", "3 seeds":
+        assert fact in caption
+
+
+@pytest.mark.parametrize(("which", "count"), [("n == 64 and seed == 0", 1), ("n > 0", 9)])
+def test_failed_fits_are_shown(result, which, count):
+    runs = result.runs.copy()
+    runs.loc[runs.eval(which), ["error", "status"]] = np.nan, "diverged"
+    ax = figures.rate_plot(replace(result, runs=runs), p=1)
+    ax.figure.savefig(BytesIO())
+    assert f"{count} of 9 fits failed" in legend(ax)[0]
+
+
+def test_a_method_keeps_its_colour_across_rows(result):
+    top, _, bottom, _ = figures.rate_figure(result, {"A": ["clean", AWKWARD], "B": [AWKWARD]}).axes
+    assert top.get_lines()[1].get_color() == bottom.get_lines()[0].get_color()
+    assert bottom.get_title() == "B, p = 1"
+
+
+def test_bad_arguments(result):
+    with pytest.raises(ValueError, match="one axes each"):
+        figures.rate_plot(result, plt.subplots()[1])
+    with pytest.raises(ValueError, match="p must be"):
+        figures.rate_plot(result, p=3)
+    with pytest.raises(ValueError, match="methods must"):
+        figures.rate_plot(result, methods=["nobody"])

@@ -1,0 +1,102 @@
+import math
+
+import numpy as np
+import ot
+import pytest
+from scipy import stats
+
+import simulations as sim
+
+
+@pytest.mark.parametrize("p", [1, 2, 4])
+@pytest.mark.parametrize("weights", ["none", "whole", "real"])
+def test_agrees_with_a_linear_programme_despite_ties_and_duplicates(p, weights):
+    rng = np.random.default_rng(p)
+    for _ in range(8):
+        x, y = (rng.integers(3, size=(rng.integers(1, 12), p)) / 3 for _ in range(2))
+        a, b = (np.append(rng.integers(4, size=len(z) - 1), 2.0) for z in (x, y))
+        if weights == "real":
+            a, b = a * rng.random(len(a)), b * rng.random(len(b))
+        given = () if weights == "none" else (a, b)
+        expected = stats.wasserstein_distance_nd(x, y, *given)
+        assert sim.wasserstein(x, y, *given) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("p", [1, 3])
+@pytest.mark.parametrize("scale", [1e-200, 1, 1e200])
+def test_a_shift_costs_its_length_at_any_scale(p, scale):
+    x = np.random.default_rng(0).random((60, p))
+    distance = sim.wasserstein(x * scale, (x + 0.3) * scale)
+    assert distance / scale == pytest.approx(0.3 * math.sqrt(p), rel=1e-9)
+
+
+def test_centre_of_the_square_against_uniform():
+    distance = sim.wasserstein([[0.5, 0.5]], sim.Uniform(2).sobol(2**13))
+    assert distance == pytest.approx((math.sqrt(2) + math.asinh(1)) / 6, rel=1e-4)
+
+
+def test_small_gaps_far_from_the_origin_keep_their_digits():
+    x = 1e8 + np.arange(10.0)[:, None] * [1, 0]
+    assert sim.wasserstein(x, x + np.array([0, 2**-10])) == pytest.approx(2**-10, rel=1e-9)
+
+
+@pytest.mark.parametrize("far", [1e8, 1e12, 1e100])
+@pytest.mark.parametrize("gap", [0, 1])
+def test_a_far_point_in_both_sets_does_not_drown_the_rest(far, gap):
+    x, y = np.random.default_rng(1).random((2, 99, 2))
+    expected = (99 * sim.wasserstein(x, y) + gap) / 100
+    distance = sim.wasserstein(np.vstack([x, [far, 0]]), np.vstack([y, [far, gap]]))
+    assert distance == pytest.approx(expected, rel=1e-9)
+
+
+@pytest.mark.parametrize("p", [1, 2])
+def test_far_mass_that_balances_between_sets_of_unequal_size(p):
+    x, y = np.random.default_rng(2).random((6, p)), np.random.default_rng(3).random((18, p))
+    far = np.full((1, p), 1e15)
+    distance = sim.wasserstein(np.vstack([x, far]), np.vstack([y, far, far, far]))
+    assert distance == pytest.approx(sim.wasserstein(x, y) * 6 / 7, rel=1e-9)
+
+
+def test_a_distance_that_rounding_would_decide_is_refused():
+    with pytest.raises(ArithmeticError, match="whole numbers"):
+        sim.wasserstein([0, 1, 1e16], [0.5, 2, 1e16], [0.1, 0.2, 0.7], [0.25, 0.05, 0.7])
+
+
+def test_runs_past_the_default_iteration_cap_of_the_solver():
+    x = np.random.default_rng(0).random((2500, 2))
+    shifted = np.random.default_rng(1).permutation(x) + np.array([0.3, 0.4])
+    assert sim.wasserstein(x, shifted) == pytest.approx(0.5, rel=1e-9)
+
+
+@pytest.mark.parametrize("fault", ["stops early", "claims a poor plan is optimal"])
+def test_a_faulty_solve_raises(monkeypatch, fault):
+    solve = ot.emd
+
+    def faulty(a, b, costs, **options):
+        if fault == "stops early":
+            return solve(a, b, costs, **options | {"numItermax": 3})
+        return np.outer(a, b) / a.sum(), solve(a, b, costs, **options)[1]
+
+    monkeypatch.setattr(ot, "emd", faulty)
+    with pytest.raises(ArithmeticError):
+        sim.wasserstein(*np.random.default_rng(0).random((2, 30, 2)))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (([[0, np.nan]], [[0, 0]]), "X must be finite"),
+        (([0], [np.inf]), "Y must be finite"),
+        (([], [1]), "X must not be empty"),
+        (([[0, 0]], [[0, 0, 0]]), r"Y must have shape \(n, 2\)"),
+        ((np.ones((2, 2, 2)), [1]), "X must have shape"),
+        (([1j], [1]), "real numbers"),
+        (([0, 1], [1], [2, -1]), "x_weights must be non-negative"),
+        (([0, 1], [1], None, [0]), "not all zero"),
+        (([0, 1], [1], [1]), "x_weights must have shape"),
+        ((np.ones((20_000, 2)), np.ones((20_000, 2))), "at most"),
+    ],
+)
+def test_bad_input(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        sim.wasserstein(*arguments)

@@ -1,0 +1,179 @@
+import pickle
+
+import numpy as np
+import pytest
+import torch
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+
+import simulations as sim
+
+LINE = sim.BetaMixture(1)
+CLEAN = LINE.sample(1024, 0)
+SPOILT = sim.Outliers(count=5).contaminate(CLEAN, 0)
+
+
+@pytest.fixture(scope="module")
+def relative_error():
+    measure = sim.W1Error(LINE)
+    return lambda gan, X: (
+        measure(gan.set_params(random_state=0).fit(X)).value / measure(CLEAN).value
+    )
+
+
+@pytest.mark.parametrize(
+    ("gan", "limit"),
+    [
+        (sim.MoMGAN(), 1.5),
+        (sim.MoMGAN(21, partition="fixed"), 2),
+        (sim.MoMGAN(1, bounded=True, support=(0, 1)), 1.5),
+        (sim.MoMGAN(21, critic="deep", steps=2000), 2),
+        (sim.MoMGAN.theorem(21, steps=2000), 3),
+        (sim.MoMGAN(21, critic="clipped", steps=1500), 6),
+    ],
+    ids=repr,
+)
+def test_far_outliers_do_little_harm(relative_error, gan, limit):
+    assert relative_error(gan, SPOILT) < limit
+
+
+@pytest.mark.parametrize("blocks", [1, 3])
+def test_too_few_blocks_give_no_protection(relative_error, blocks):
+    assert relative_error(sim.MoMGAN(blocks), SPOILT) > 100
+
+
+def test_outliers_at_the_edge_of_floating_point(relative_error):
+    assert relative_error(sim.MoMGAN(), np.where(SPOILT > 2, 1e308, SPOILT)) < 1.5
+
+
+def test_sorted_rows_do_not_mislead_fixed_blocks(relative_error):
+    assert relative_error(sim.MoMGAN(5, partition="fixed"), np.sort(CLEAN, axis=0)) < 2
+
+
+def test_the_median_also_screens_outliers_inside_the_frame():
+    points = np.random.default_rng(0).uniform(0, 0.1, (200, 1))
+    points[:5] = 1
+
+    def share_near_outliers(blocks):
+        gan = sim.MoMGAN(blocks, support=(0, 1), random_state=0).fit(points)
+        return (gan.sobol(2**14) > 0.5).mean()
+
+    assert share_near_outliers(1) == pytest.approx(0.025, rel=0.2)
+    assert share_near_outliers(41) < 0.01
+
+
+def test_learns_a_density_that_oscillates_along_a_diagonal():
+    target = sim.HolderTarget(2, smoothness=3, amplitude=0.9, frequency=3, concentration=0)
+    measure, points = sim.W1Error(target), target.sample(8192, 0)
+    error = measure(sim.MoMGAN(21, random_state=0).fit(points)).value
+    assert error < 1.25 * measure(points).value
+    assert error < measure(sim.Uniform(2)).value / 2
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1e6, 1e9), (1e-6, 0)])
+def test_the_fit_moves_with_the_data(scale, shift):
+    gan = sim.MoMGAN(random_state=0).fit(SPOILT * scale + shift)
+    assert sim.wasserstein((gan.sobol(2**14) - shift) / scale, CLEAN) < 0.006
+
+
+def test_a_constant_column_stays_constant():
+    points = np.column_stack([CLEAN, np.full(1024, 7.0)])
+    assert (sim.MoMGAN(steps=50, random_state=0).fit(points).sample(100)[:, 1] == 7).all()
+
+
+def test_the_theorem_preset_has_the_theorem_s_properties():
+    gan = sim.MoMGAN.theorem(5, radius=4, spectral_bound=1.5, steps=60, random_state=0)
+    settings = gan.fit(sim.BetaMixture(2).sample(90, 0)).settings_
+    assert (settings.partition, settings.fixed_latents, settings.latent_dim) == ("fixed", 90, 1)
+    assert (settings.skip, settings.bounded, settings.confined) == (False, True, True)
+    for layers in gan.generator_layers_, gan.critic_layers_:
+        assert np.sqrt(sum((w**2).sum() + (b**2).sum() for w, b in layers)) <= 4 * (1 + 1e-5)
+        assert max(np.linalg.norm(w, 2) for w, _ in layers) <= 1.5 * (1 + 1e-5)
+
+
+def test_a_support_holds_the_generator_against_outliers():
+    points = sim.MoMGAN(1, support=(0.1, 0.7), steps=300, random_state=0).fit(SPOILT).sample(5000)
+    assert points.min() >= 0.1
+    assert points.max() == 0.7
+
+
+@pytest.mark.parametrize("critic", ["ridge", "deep", "clipped"])
+def test_sizes_are_honoured(critic):
+    gan = sim.MoMGAN(2, critic=critic, generator_width=7, generator_depth=1, latent_dim=5, steps=3)
+    gan.fit(sim.Uniform(3).sample(9, 0))
+    assert [weight.shape for weight, _ in gan.generator_layers_] == [(7, 5), (3, 7)]
+    assert gan.sample(11).shape == (11, 3)
+
+
+def test_randomness_comes_from_random_state_alone():
+    state, threads = torch.get_rng_state(), torch.get_num_threads()
+    gan = sim.MoMGAN(np.int64(5), steps=20, random_state=3)
+    first, second = clone(gan).fit(CLEAN), pickle.loads(pickle.dumps(gan.fit(CLEAN)))
+    sample = first.sample(5)
+    np.testing.assert_array_equal(sample, second.sample(5))
+    assert not np.array_equal(sample, first.sample(5))
+    assert not np.array_equal(sample, gan.set_params(random_state=4).fit(CLEAN).sample(5))
+    assert torch.equal(state, torch.get_rng_state())
+    assert threads == torch.get_num_threads()
+
+
+@pytest.mark.parametrize("critic", ["ridge", "deep", "clipped"])
+def test_a_replica_does_not_depend_on_its_neighbours(critic):
+    def second_of(neighbour, seed):
+        gans = [sim.MoMGAN(critic=critic, steps=40, random_state=s) for s in (seed, 0)]
+        assert sim.fit_stack(gans, [neighbour, CLEAN]) == [True, True]
+        return gans[1].sample(50)
+
+    np.testing.assert_array_equal(second_of(CLEAN, 1), second_of(SPOILT, 2))
+
+
+@pytest.mark.parametrize("critic", ["ridge", "deep", "clipped"])
+@pytest.mark.parametrize("support", [None, (0, 1)])
+def test_divergence_raises(critic, support):
+    gan = sim.MoMGAN(critic=critic, support=support, learning_rate=1e30, steps=30, random_state=0)
+    with pytest.raises(sim.DivergenceError):
+        gan.fit(CLEAN)
+    with pytest.raises(NotFittedError):
+        gan.sample(1)
+
+
+@pytest.mark.usefixtures("no_training")
+@pytest.mark.parametrize(
+    ("options", "X", "message"),
+    [
+        ({"blocks": 21}, np.ones((20, 1)), "at most the number of points, 20, got 21"),
+        ({}, [[0.0], [np.nan]], r"finite.*\[1, 0\]"),
+        ({}, np.empty((0, 2)), "empty"),
+        ({}, np.ones((4, 2, 2)), "shape"),
+        ({}, [["a"]], "real numbers"),
+        ({}, np.ones((2, 500)), "at most 16 columns"),
+        ({"blocks": 0}, CLEAN, "blocks"),
+        ({"blocks": "many"}, CLEAN, "blocks"),
+        ({"critic": "rigde"}, CLEAN, "ridge, deep, clipped"),
+        ({"partition": "sorted"}, CLEAN, "partition"),
+        ({"bounded": "no"}, CLEAN, "bounded"),
+        ({"clip": 0.1}, CLEAN, "no use for clip"),
+        ({"learning_rate": np.nan}, CLEAN, "learning_rate"),
+        ({"generator_width": 10**6}, CLEAN, "generator_width"),
+        ({"support": (1, 0)}, CLEAN, "low < high"),
+        ({"support": (5, 6)}, CLEAN, "some of the data"),
+        ({"skip": True, "latent_dim": 1}, np.eye(3), "skip connection"),
+        ({"critic": "deep", "blocks": 9, "batch_size": 8}, CLEAN, "batch_size"),
+        ({"device": "abacus"}, CLEAN, "device"),
+        ({"device": "cuda:99"}, CLEAN, "device"),
+        ({"random_state": -1}, CLEAN, "random_state"),
+    ],
+)
+def test_bad_input_is_refused_before_training(options, X, message):
+    with pytest.raises(ValueError, match=message):
+        sim.MoMGAN(**options).fit(X)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("critic", ["ridge", "deep", "clipped"])
+def test_a_gpu_takes_the_steps_of_the_cpu(critic):
+    cpu, gpu = (
+        sim.MoMGAN(1, critic=critic, steps=5, device=device, random_state=0).fit(CLEAN).sample(99)
+        for device in ("cpu", "cuda")
+    )
+    np.testing.assert_allclose(gpu, cpu, atol=1e-3)

@@ -1,0 +1,43 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from simulations.studies.summary import fit_slopes, mean_errors
+
+SIZES = np.repeat([64, 256, 1024, 4096], 16)
+
+
+def runs(errors, p=3):
+    return pd.DataFrame(
+        {"method": "m", "p": p, "b": 1, "n": SIZES, "error": errors, "status": "ok"}
+    )
+
+
+def test_an_exact_power_law_gives_its_exponent():
+    row = fit_slopes(runs(7 * SIZES**-0.4)).iloc[0]
+    assert [row.slope, row.slope_low, row.slope_high] == pytest.approx([-0.4] * 3)
+    assert row.theory_slope == pytest.approx(-1 / 3)
+
+
+def test_intervals_cover_the_true_slope_and_exclude_a_wrong_one():
+    rng = np.random.default_rng(0)
+    fits = pd.concat(fit_slopes(runs(rng.gamma(5, size=64) * SIZES**-0.5)) for _ in range(200))
+    assert 0.9 <= ((fits.slope_low < -0.5) & (fits.slope_high > -0.5)).mean() <= 0.99
+    assert (fits.slope_high < -1 / 3).mean() > 0.95
+
+
+@pytest.mark.parametrize("status", ["diverged", "unresolved"])
+def test_a_failed_fit_is_counted_and_its_size_leaves_the_slope(status):
+    table = runs(np.where(SIZES == 4096, 1e-6, SIZES**-0.5))
+    table.loc[63, ["error", "status"]] = np.nan, status
+    row = fit_slopes(table).iloc[0]
+    assert (row.slope, row.sizes, row.failed, row[status]) == (pytest.approx(-0.5), 3, 1, 1)
+    last = mean_errors(table).iloc[-1]
+    assert (last["mean"], last.failed, last.fits) == (pytest.approx(1e-6), 1, 16)
+
+
+def test_one_seed_has_no_interval_and_one_size_no_slope():
+    one_seed = fit_slopes(runs(SIZES**-0.5).iloc[::16]).iloc[0]
+    assert one_seed.slope == pytest.approx(-0.5)
+    assert np.isnan(one_seed.slope_low)
+    assert np.isnan(fit_slopes(runs(SIZES**-0.5).iloc[:16]).slope[0])
