@@ -27,9 +27,11 @@ from simulations.validation import (
 MAX_POINTS = 2**22
 _MIN_POINTS = 2**14
 _MIN_CELLS = 32
-# At resolution 1, an error spans this many cells, and this many times the sampling noise.
+# At resolution 1, refining stops when an error spans this many cells and this many times the
+# sampling noise. If the points run out first, a few times the noise will do.
 _CELLS_PER_ERROR = 3
 _NOISES_PER_ERROR = {1: 20, 2: 4}
+_FEWEST_NOISES_PER_ERROR = 4
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,11 @@ class W1Error:
             else:
                 low, high = transport.bracket()
                 low, high = max(low - 2 * noise, 0.0), high + 2 * noise
-                if fine and quiet and transport.holds_near_points:
+                if (
+                    fine
+                    and value >= _FEWEST_NOISES_PER_ERROR * noise
+                    and transport.holds_near_points
+                ):
                     return Measurement(value, low, high)
                 return Measurement(math.nan, low, high, "unresolved")
 
@@ -127,7 +133,7 @@ class _LineTransport:
 
     def sampling_noise(self, points_are_drawn: bool) -> float:
         drawn = [self._reference, self._points] if points_are_drawn else [self._reference]
-        return sum(wasserstein(*np.split(x, 2)) / 2 for x in drawn)
+        return math.hypot(*(wasserstein(*np.split(x, 2)) / 2 for x in drawn))
 
 
 def checked_target_points(drawn: Any, count: int, p: int) -> Array:
