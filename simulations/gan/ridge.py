@@ -24,8 +24,6 @@ from simulations.validation import Array
 RAMPS = 64
 _TOP_GAIN_FREQUENCY = 16
 _GROUPS = 192
-# Fixed blocks need the longer step, or r settles on one of them.
-_FOLLOW_RATE = {"reshuffled": 0.1, "fixed": 0.25, "ordered": 0.25}
 
 
 class RidgeCritic:
@@ -66,6 +64,9 @@ class RidgeCritic:
         self._first_group = groups * self._replicas[:, None, None]
         self._followed: dict[int, Tensor] = {}
         self._step = 0
+        # Too short a step lets r settle on a few central blocks. Fixed blocks, and a single
+        # direction, stir it least.
+        self._follow_rate = 0.25 if settings.partition != "reshuffled" else 0.2 if p == 1 else 0.1
 
     def respond(self, practice: Sequence[Tensor], fake: Tensor, pace: float) -> Tensor:
         visit, fan = divmod(self._step, len(self._axes))
@@ -75,7 +76,7 @@ class RidgeCritic:
         if not visit:
             self._followed[fan] = generated.clone()
         followed = self._followed[fan]
-        rate = max(_FOLLOW_RATE[self._settings.partition], 2 / (visit + 2))
+        rate = max(self._follow_rate, 2 / (visit + 2))
         followed.lerp_(self._median_block(fan, self._slopes(followed - generated), rate), rate)
 
         slopes = self._slopes(followed - generated).gather(2, ramp)
