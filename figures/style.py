@@ -1,4 +1,4 @@
-"""How each method is drawn. Markers and dashes differ too, so that no curve relies on colour."""
+"""How each method is drawn. Markers differ too, so that no curve relies on colour."""
 
 import itertools
 from dataclasses import dataclass

@@ -54,7 +54,7 @@ def rates(
     outliers
         Number of outliers, at distance 1000.
     blocks
-        K. Default: 4 × outliers + 1.
+        K. Default: 21, or 4 × outliers + 1 if that is more.
     smoothness
         Hölder smoothness of the target's density.
     device

@@ -13,7 +13,8 @@ from figures import rate_figure
 from momgan.progress import fit_progress
 from simulations import Study, StudyResult, run_study
 from simulations.studies.files import prepare_folder, write_atomically
-from simulations.studies.rates import FULL_ROWS, Profile
+from simulations.studies.rates import FULL_ROWS, MOM_GAN, Profile
+from simulations.validation import whole_number
 
 _FIGURES = ("rates.png", "rates.pdf")
 _MOST_DEFAULT_WORKERS = 8
@@ -21,9 +22,10 @@ _MOST_DEFAULT_WORKERS = 8
 
 def run_rates(study: Study, profile: Profile, out: Path | None, workers: int | None) -> None:
     default_out = Path("results", "rates" if profile == "default" else f"rates-{profile}")
-    folder = prepare_folder(out or default_out, _FIGURES)
     if workers is None:
         workers = min(joblib.cpu_count(), _MOST_DEFAULT_WORKERS)
+    whole_number("workers", workers)
+    folder = prepare_folder(out or default_out, _FIGURES)
     with fit_progress() as report:
         result = run_study(study, folder, workers, report)
 
@@ -40,7 +42,12 @@ def run_rates(study: Study, profile: Profile, out: Path | None, workers: int | N
 
 
 def _slope_table(result: StudyResult) -> Table:
-    table = Table("p", "method", box=box.SIMPLE_HEAD, title="Slope of log W1 error against log n")
+    study = result.description
+    title = (
+        f"Slope of log W1 error against log n, with {study.contamination}\n"
+        f"MoM-GAN: {study.methods[MOM_GAN].summary}"
+    )
+    table = Table("p", "method", box=box.SIMPLE_HEAD, title=title)
     for heading in ("slope", "95% interval", "theory", "failed"):
         table.add_column(heading, justify="right", no_wrap=True)
     for row in result.slopes.sort_values("p", kind="stable").to_dict("records"):

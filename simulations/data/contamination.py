@@ -63,7 +63,7 @@ class _Amount:
             # The nudge keeps 1000 ** (1 / 3) from rounding down to 9.
             count = math.floor(real_number(f"rule({n})", self.rule(n), 0) * (1 + 1e-12))
         else:
-            count = math.floor(Fraction(self.fraction or 0).limit_denominator(10**9) * n)
+            count = math.floor(Fraction(str(self.fraction)).limit_denominator(10**9) * n)
         if count > n:
             raise ValueError(f"cannot replace {count} points of a sample of {n}")
         return count

@@ -5,15 +5,17 @@ slope that a rate study looks for. So the number of points, and at p = 2 the gri
 until both are small beside the error that they measure.
 """
 
+import inspect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import fft
+from scipy import fft, linalg
 
 from simulations.distances.exact import wasserstein
+from simulations.distances.flow import NoConvergenceError
 from simulations.distances.plane import MAX_CELLS, GridTransport
 from simulations.validation import (
     Array,
@@ -25,13 +27,14 @@ from simulations.validation import (
 )
 
 MAX_POINTS = 2**22
-_MIN_POINTS = 2**14
+_MIN_POINTS = 2**17
 _MIN_CELLS = 32
 # At resolution 1, refining stops when an error spans this many cells and this many times the
 # sampling noise. If the points run out first, a few times the noise will do.
 _CELLS_PER_ERROR = 3
 _NOISES_PER_ERROR = {1: 20, 2: 4}
 _FEWEST_NOISES_PER_ERROR = 4
+_FAR_NOISES_PER_ERROR = 20
 
 
 @dataclass(frozen=True)
@@ -61,62 +64,77 @@ class W1Error:
     """
 
     def __init__(self, target: Any, resolution: float = 1.0, random_state: Seed = 0) -> None:
+        draw = _drawing_method(target)
+        if draw is None or not hasattr(target, "p"):
+            raise ValueError(
+                f"target must have `p` and `sample(n, rng)`, got {type(target).__name__}"
+            )
         if target.p not in _NOISES_PER_ERROR:
             raise ValueError(f"errors can be measured for p = 1 and p = 2, got p = {target.p}")
-        self._target = target
+        self._target, self._draw_target = target, draw
         self._resolution = real_number("resolution", resolution, 1, 16)
-        self._seed = random_generator(random_state).integers(2**63)
+        self._seed = int(random_generator(random_state).integers(2**63))
         self._references: dict[int, Array] = {}
 
     def __call__(self, generator: Any) -> Measurement:
         p = self._target.p
         draw = _drawing_method(generator)
-        atoms = None if draw else as_points("the sample", generator, p)
         count, cells = _MIN_POINTS, round(_MIN_CELLS * self._resolution)
-        while True:
-            if draw:
-                points = _drawn_points("the generator", draw(count), count, p)
-                if not np.isfinite(points).all():
-                    return Measurement.diverged()
-            else:
-                assert atoms is not None
-                points = atoms
-            reference = self._reference(count)
-            if p == 1:
-                transport: _LineTransport | GridTransport = _LineTransport(points, reference)
-            else:
-                transport = GridTransport(points, reference, cells)
+        points = self._points(draw, count) if draw else as_points("the sample", generator, p)
+        while np.isfinite(points).all():
+            transport: _LineTransport | GridTransport
+            try:
+                reference = self._reference(count)
+                transport = (
+                    _LineTransport(points, reference)
+                    if p == 1
+                    else GridTransport(points, reference, cells)
+                )
+            except NoConvergenceError:
+                return Measurement(math.nan, 0.0, math.inf, "unresolved")
             value, noise = transport.value, transport.sampling_noise(points_are_drawn=bool(draw))
+            far_noise = _far_noise(points) if draw else 0.0
 
             needed_cells = self._resolution * _CELLS_PER_ERROR / max(value, 1e-12)
             fine = p == 1 or cells >= needed_cells
-            quiet = value >= self._resolution * _NOISES_PER_ERROR[p] * noise
+            needed_value = max(_NOISES_PER_ERROR[p] * noise, _FAR_NOISES_PER_ERROR * far_noise)
             if not fine and cells < MAX_CELLS:
                 # A coarse grid under-reads, so it is trusted for no more than a fourfold jump.
-                cells = min(
-                    fft.next_fast_len(int(min(1.05 * needed_cells, 4 * cells)), True), MAX_CELLS
-                )
+                cells = int(min(1.05 * needed_cells, 4 * cells))
+                cells = min(fft.next_fast_len(cells, real=True), MAX_CELLS)
                 count = min(max(count, 1 << (cells**2).bit_length()), MAX_POINTS)
-            elif not quiet and count < MAX_POINTS:
+            elif value < self._resolution * needed_value and count < MAX_POINTS:
                 count *= 2
             else:
-                low, high = transport.bracket()
-                low, high = max(low - 2 * noise, 0.0), high + 2 * noise
-                if (
-                    fine
-                    and value >= _FEWEST_NOISES_PER_ERROR * noise
-                    and transport.holds_near_points
-                ):
-                    return Measurement(value, low, high)
-                return Measurement(math.nan, low, high, "unresolved")
+                return _conclude(transport, math.hypot(noise, far_noise), fine)
+            if draw and count != len(points):
+                points = self._points(draw, count)
+        return Measurement.diverged()
+
+    def _points(self, draw: Callable[..., Any], count: int) -> Array:
+        seeded = "random_state" in inspect.signature(draw).parameters
+        drawn = draw(count, random_state=(self._seed + 1) % 2**32) if seeded else draw(count)
+        return _drawn_points("the generator", drawn, count, self._target.p)
 
     def _reference(self, count: int) -> Array:
         if count not in self._references:
-            draw = _drawing_method(self._target)
-            assert draw is not None
-            drawn = draw(count, np.random.default_rng(self._seed))
+            drawn = self._draw_target(count, np.random.default_rng(self._seed))
             self._references[count] = checked_target_points(drawn, count, self._target.p)
         return self._references[count]
+
+
+def _far_noise(points: Array) -> float:
+    """The standard error of the mean distance to the cube, which a few rare points can carry."""
+    beyond = np.abs(points - points.clip(0, 1)).ravel() / len(points)
+    return float(linalg.norm(beyond))
+
+
+def _conclude(transport: "_LineTransport | GridTransport", noise: float, fine: bool) -> Measurement:
+    low, high = transport.bracket()
+    low, high = max(low - 2 * noise, 0.0), high + 2 * noise
+    if fine and transport.holds_near_points and transport.value >= _FEWEST_NOISES_PER_ERROR * noise:
+        return Measurement(transport.value, low, high)
+    return Measurement(math.nan, low, high, "unresolved")
 
 
 class _LineTransport:
@@ -151,7 +169,12 @@ def _drawing_method(source: Any) -> Callable[..., Any] | None:
     # A data frame has a `sample` method too, but it is a set of points.
     if hasattr(source, "__array__"):
         return None
-    return getattr(source, "sobol", None) or getattr(source, "sample", None)
+    # A subclass that overrides `sample` has a law that an inherited `sobol` knows nothing of.
+    for owner in source, *type(source).__mro__:
+        for name in "sobol", "sample":
+            if getattr(owner, "__dict__", {}).get(name) is not None:
+                return getattr(source, name)  # type: ignore[no-any-return]
+    return None
 
 
 def _drawn_points(source: str, drawn: Any, count: int, p: int) -> Array:

@@ -52,8 +52,12 @@ def wasserstein(
     total = x_mass.sum() * y_mass.sum()
     signed = np.concatenate([x_mass * y_mass.sum(), -y_mass * x_mass.sum()])
     points = np.concatenate([x, y])
-    cost = (_line_cost(points[:, 0], signed) if x.shape[1] == 1 else _cost(points, signed)) / total
-    if total > 2**53 or np.any(signed != np.rint(signed)):
+    rounded = total > 2**53 or bool(np.any(signed != np.rint(signed)))
+    if x.shape[1] == 1:
+        cost = _line_cost(points[:, 0], signed) / total
+    else:
+        cost = _cost(points, signed, stray_mass=8 * _EPSILON * total if rounded else 0) / total
+    if rounded:
         _check_conditioning(cost, points[signed != 0])
     return math.ldexp(cost, exponent)
 
@@ -79,7 +83,7 @@ def _check_conditioning(cost: float, points: Array) -> None:
     if _EPSILON * offsets.max() > _WEIGHT_TOLERANCE * max(cost, float(np.median(offsets))):
         raise ArithmeticError(
             "a point lies so far out that the rounding of the weights decides the distance; "
-            "give the weights as whole numbers"
+            "give the weights as whole numbers, with totals below 2^26"
         )
 
 
@@ -90,7 +94,8 @@ def _line_cost(points: Array, signed: Array) -> float:
     return float((np.abs(np.cumsum(signed[order])[:-1]) * np.diff(points[order])).sum())
 
 
-def _cost(points: Array, signed: Array) -> float:
+def _cost(points: Array, signed: Array, stray_mass: float) -> float:
+    """`stray_mass` is how much mass the rounding of the weights may have misplaced."""
     # W1 depends on the difference alone, so mass that both sets have in one place stays there.
     _, first, place = np.unique(points, axis=0, return_index=True, return_inverse=True)
     # The given order is kept, as the simplex is a third slower on sorted points.
@@ -98,6 +103,7 @@ def _cost(points: Array, signed: Array) -> float:
     supply, demand = net[net > 0], -net[net < 0]
     if not (len(supply) and len(demand)):
         return 0.0
+    demand *= supply.sum() / demand.sum()
     sources, sinks = points[net > 0], points[net < 0]
     distances = _distances(sources, sinks)
 
@@ -114,6 +120,8 @@ def _cost(points: Array, signed: Array) -> float:
         # Longer edges could carry only a rounding error's worth of mass.
         tighter = 4 * float(used[plan[rows, columns] > 4 * _EPSILON * supply.sum()].max())
         if not 0 < tighter < cap / 2:
+            if upper - lower * cap <= stray_mass * used.max():
+                return upper
             raise ArithmeticError(
                 "the distances span too many orders of magnitude for the transport plan to be "
                 "certified; remove or rescale the farthest points"

@@ -22,6 +22,10 @@ _CHECK_EVERY = 5
 _MAX_ROUNDS = 5000
 
 
+class NoConvergenceError(ArithmeticError):
+    pass
+
+
 @dataclass(frozen=True)
 class Flow:
     """`flux[axis, i, j]` crosses the lower face of cell (i, j); `potential` is at cell centres."""
@@ -75,7 +79,7 @@ def cheapest_flow(surplus: Array) -> Flow:
         correction -= flux
         correction *= _RELAXATION
         state += correction
-    raise ArithmeticError(f"the flow solver did not converge in {_MAX_ROUNDS} rounds")
+    raise NoConvergenceError(f"the flow solver did not converge in {_MAX_ROUNDS} rounds")
 
 
 def potential_flow_cost(surplus: Array) -> float:

@@ -96,7 +96,7 @@ class GridTransport:
         ]
         lower = (means[0] - means[1]) / max(self._flow.steepest_slope(), 1)
         cell = self._window.cell
-        low = max(lower * cell + max(self._carried - self._detour, 0), 0)
+        low = max(lower * cell + self._carried - self._detour, 0)
         return float(low), float(self._carried + upper * cell)
 
     def sampling_noise(self, points_are_drawn: bool) -> float:

@@ -43,7 +43,7 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
     latent_dim : the dimension of the latents; p by default.
     skip : whether the generator adds its input to its output.
     fixed_latents : train on m latents drawn once ("n" for m = n), rather than on fresh ones.
-    radius, spectral_bound : r and M of A.3, imposed on each trained network after every step.
+    radius, spectral_bound : r and M of A.3, imposed on the generator and on a network critic.
     steps, learning_rate, latent_batch : of the generator.
     critic_steps, critic_learning_rate, batch_size : of a deep or clipped critic.
     clip : Algorithm 1's bound on each parameter of the critic.

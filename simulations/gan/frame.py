@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from simulations.validation import Array, as_finite
 
 _TRIMMED_SHARE = 0.1
+_MOST_TRIMMED_SHARE = 0.4
 _FENCE = 3.0
 # Points further out are as far as single precision can square.
 _WORKING_LIMIT = 1e9
@@ -57,12 +58,18 @@ def far_values(points: Array, blocks: int = 1) -> NDArray[np.bool_]:
     """Values more than three central ranges beyond their column's central range.
 
     That range leaves out a tenth of the points at each end, or as many as K blocks withstand if
-    that is more, up to a quarter.
+    that is more, up to two fifths.
     """
     n = len(points)
-    trimmed = max(int(_TRIMMED_SHARE * n), min((blocks - 1) // 2, n // 4))
-    ordered = np.partition(points, [trimmed, n - 1 - trimmed], axis=0)
-    low, high = ordered[trimmed], ordered[n - 1 - trimmed]
-    # A column that is constant in its centre, such as a rare indicator, has no scale to judge by.
-    reach = np.where(high > low, _FENCE * (high - low), np.inf)
-    return np.asarray((points < low - reach) | (points > high + reach))
+    withstood = min((blocks - 1) // 2, int(_MOST_TRIMMED_SHARE * n))
+
+    def trimmed_range(count: int) -> Array:
+        ends = [count, n - 1 - count]
+        return np.partition(points, ends, axis=0)[ends]
+
+    central = trimmed_range(max(int(_TRIMMED_SHARE * n), withstood))
+    # A column that is constant in its centre, such as a rare indicator, needs a wider look.
+    low, high = np.where(central[1] > central[0], central, trimmed_range(withstood))
+    with np.errstate(over="ignore"):
+        reach = _FENCE * (high - low)
+        return np.asarray((points < low - reach) | (points > high + reach))

@@ -78,7 +78,8 @@ def resolve_settings(options: Mapping[str, Any], n: int, p: int) -> Settings:
         settings = Settings(**{"latent_dim": p, **recipe, **given})
     except ValidationError as error:
         first = error.errors()[0]
-        raise ValueError(f"{first['loc'][0]}: {first['msg']}, got {first['input']!r}") from None
+        name = str(first["loc"][0])
+        raise ValueError(f"{name}: {first['msg']}, got {given.get(name)!r}") from None
     if "skip" not in given and settings.latent_dim < p:
         settings = settings.model_copy(update={"skip": False})
     _check_consistent(settings, n, p)
@@ -138,6 +139,8 @@ def _check_consistent(settings: Settings, n: int, p: int) -> None:
             raise ValueError(
                 f"batch_size must be at least blocks = {settings.blocks}, got {settings.batch_size}"
             )
+    elif p == 1 and settings.directions > 1:
+        raise ValueError(f"a line has one direction, got directions={settings.directions}")
     elif settings.directions < p:
         raise ValueError(f"directions must be at least p = {p}, got {settings.directions}")
     elif settings.blocks * settings.directions > MAX_RIDGE_BLOCKS_TIMES_DIRECTIONS:

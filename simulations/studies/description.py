@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
+import numpy as np
+
 from simulations.gan.estimator import MoMGAN
 from simulations.studies.study import CleanSample, Study
 
@@ -64,7 +66,8 @@ def _summarise(gan: MoMGAN) -> str:
         return "the generator before its first step"
     parts = [f"K = {gan.blocks}" + ("" if gan.blocks == 1 else f" {gan.partition}")]
     parts.append(f"{gan.critic} critic ({'bounded' if gan.bounded else 'unbounded'})")
-    held = "the cube" if str(gan.support) == "(0, 1)" else "a box"
+    is_cube = gan.support is not None and all(np.all(np.equal(gan.support[i], i)) for i in (0, 1))
+    held = "the cube" if is_cube else "a box"
     parts.append("free generator" if gan.support is None else f"generator held in {held}")
     if gan.latent_dim is not None:
         parts.append(f"latent dimension {gan.latent_dim}")

@@ -39,15 +39,16 @@ def rates_study(
     smoothness: float = 1.5,
     device: str = "cpu",
 ) -> Study:
-    """MoM-GAN and its rivals on a Hölder target with far outliers. K is 4·outliers + 1 by default.
+    """MoM-GAN and its rivals on a Hölder target with far outliers.
 
-    "quick" has fewer sizes, seeds and steps, and only shows that everything runs.
+    K is 21 by default, or 4·outliers + 1 if that is more. "quick" has fewer sizes, seeds and steps,
+    and only shows that everything runs.
     """
     if profile not in ("quick", "default", "full"):
         raise ValueError(f"profile must be 'quick', 'default' or 'full', got {profile!r}")
     quick = profile == "quick"
     outliers = whole_number("outliers", outliers, least=0)
-    blocks = 4 * outliers + 1 if blocks is None else blocks
+    blocks = max(21, 4 * outliers + 1) if blocks is None else blocks
     shared: dict[str, Any] = {"device": device, "steps": 600 if quick else None}
     methods: dict[str, Estimator | CleanSample] = {
         MOM_GAN: MoMGAN(blocks, **shared),

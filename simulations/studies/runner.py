@@ -11,7 +11,7 @@ import joblib
 import pandas as pd
 
 from simulations.distances.error import Measurement, W1Error
-from simulations.gan.estimator import DivergenceError, MoMGAN, fit_stack
+from simulations.gan.estimator import MoMGAN, fit_stack
 from simulations.studies.description import describe
 from simulations.studies.files import prepare_folder
 from simulations.studies.result import RESULT_FILES, StudyResult
@@ -43,6 +43,8 @@ def run_study(
     `progress(done, total)` is told the number of finished fits. The results do not depend on
     `workers`. A fit that diverges is recorded as such; any other exception stops the run.
     """
+    if not isinstance(study, Study):
+        raise ValueError(f"study must be a Study, got {study!r}")
     workers = whole_number("workers", workers)
     if out is not None:
         prepare_folder(out, RESULT_FILES)
@@ -62,7 +64,7 @@ def run_study(
         _measures.clear()
     names = list(study.methods)
     rows.sort(key=lambda row: (names.index(row["method"]), row["p"], row["n"], row["seed"]))
-    result = StudyResult(pd.DataFrame(rows), description)
+    result = StudyResult(pd.DataFrame(rows).astype({"blocks": "Int64"}), description)
     if out is not None:
         result.save(out)
     return result
@@ -99,6 +101,7 @@ def _run_unit(study: Study, unit: _Unit, run: uuid.UUID) -> list[dict[str, Any]]
                 "error_low": error.low,
                 "error_high": error.high,
                 "status": error.status,
+                "blocks": fitted.settings_.blocks if isinstance(fitted, MoMGAN) else None,
             }
         )
     return rows
@@ -130,6 +133,6 @@ def _fit(study: Study, unit: _Unit) -> list[Any]:
 def _fit_alone(estimator: Any, observed: Array) -> Any:
     try:
         estimator.fit(observed)
-    except DivergenceError:
+    except FloatingPointError:
         return None
     return estimator

@@ -1,6 +1,6 @@
 """What a convergence study consists of."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
@@ -58,6 +58,9 @@ class Study:
     stack_width: int = 8
 
     def __post_init__(self) -> None:
+        for name in "targets", "n", "seeds":
+            if isinstance(getattr(self, name), Iterator):
+                object.__setattr__(self, name, list(getattr(self, name)))
         if self.b != 1:
             raise ValueError(f"errors are measured in W1, so b must be 1, got {self.b!r}")
         whole_number("stack_width", self.stack_width)

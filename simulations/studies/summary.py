@@ -2,12 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from bounds import rate_exponent
 from simulations.validation import Array
 
 _RESAMPLES = 4000
-_INTERVAL = (0.025, 0.975)
 _CURVE = ["method", "p", "b"]
 
 
@@ -16,10 +16,10 @@ def mean_errors(runs: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for key, cell in runs.groupby([*_CURVE, "n"], sort=False):
         errors = _measured(cell)
-        low, high = _interval(_resampled_means(errors, np.random.default_rng(0)))
+        mean, low, high = np.exp(_combine_log_means([errors], np.ones(1)))
         rows.append(
             dict(zip([*_CURVE, "n"], key, strict=True))
-            | {"mean": errors.mean() if len(errors) else np.nan, "mean_low": low, "mean_high": high}
+            | {"mean": mean, "mean_low": low, "mean_high": high}
             | _counts(cell)
         )
     return pd.DataFrame(rows)
@@ -38,12 +38,8 @@ def fit_slopes(runs: pd.DataFrame) -> pd.DataFrame:
         if len(cells) >= 2:
             centred = np.log([float(cell["n"].iloc[0]) for cell in cells])
             centred -= centred.mean()
-            weights = centred / (centred @ centred)
-            errors, rng = [_measured(cell) for cell in cells], np.random.default_rng(0)
-            slope = weights @ np.log([values.mean() for values in errors])
-            # Each size has its own data, so its seeds are resampled on their own.
-            resampled = np.log([_resampled_means(values, rng) for values in errors])
-            low, high = _interval(weights @ resampled)
+            errors = [_measured(cell) for cell in cells]
+            slope, low, high = _combine_log_means(errors, centred / (centred @ centred))
         rows.append(
             dict(zip(_CURVE, key, strict=True))
             | {"slope": slope, "slope_low": low, "slope_high": high}
@@ -63,13 +59,25 @@ def _counts(runs: pd.DataFrame) -> dict[str, int]:
     return {"fits": len(runs), "failed": sum(failures.values()), **failures}
 
 
-def _resampled_means(errors: Array, rng: np.random.Generator) -> Array:
-    if len(errors) < 2:
-        return np.full(_RESAMPLES, np.nan)
-    # Drawing one fewer undoes the plain bootstrap's shortfall in variance.
-    return np.asarray(rng.choice(errors, (_RESAMPLES, len(errors) - 1)).mean(axis=1))
+def _combine_log_means(samples: list[Array], weights: Array) -> tuple[float, float, float]:
+    """Σ weight · log(mean), and its interval: Student's t times the bootstrap standard error.
 
-
-def _interval(resampled: Array) -> tuple[float, float]:
-    low, high = np.quantile(resampled, _INTERVAL)
-    return float(low), float(high)
+    Percentiles of the resamples would cover far less than 95% with few seeds.
+    """
+    sizes = np.array([len(sample) for sample in samples])
+    if sizes.min() == 0:
+        return np.nan, np.nan, np.nan
+    estimate = float(weights @ np.log([sample.mean() for sample in samples]))
+    if sizes.min() == 1:
+        return estimate, np.nan, np.nan
+    # Each size has its own data, so its seeds are resampled on their own. Drawing one fewer undoes
+    # the plain bootstrap's shortfall in variance.
+    rng = np.random.default_rng(0)
+    resampled = [rng.choice(x, (_RESAMPLES, len(x) - 1)).mean(axis=1) for x in samples]
+    variances = weights**2 * np.log(resampled).var(axis=1)
+    if variances.sum() == 0:
+        return estimate, estimate, estimate
+    shares = variances / variances.sum()
+    freedom = 1 / (shares**2 / (sizes - 1)).sum()  # Welch and Satterthwaite's.
+    margin = float(stats.t.ppf(0.975, freedom) * np.sqrt(variances.sum()))
+    return estimate, estimate - margin, estimate + margin

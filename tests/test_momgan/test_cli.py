@@ -38,6 +38,7 @@ def test_the_full_figure_shows_every_method_and_wgan_differs_only_in_k():
     assert {name for row in FULL_ROWS.values() for name in row} == set(methods)
     mom_gan = methods["MoM-GAN (ridge critic)"].get_params()
     assert methods["WGAN"].get_params() == mom_gan | {"blocks": 1}
+    assert sim.rates_study(outliers=0).methods["MoM-GAN (ridge critic)"].blocks == 21
     assert (mom_gan["bounded"], mom_gan["support"]) == (False, None)
 
 

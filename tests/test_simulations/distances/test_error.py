@@ -137,6 +137,29 @@ def test_one_point_that_is_not_finite_means_divergence(p, bad):
     assert math.isnan(measurement.value)
 
 
+@pytest.mark.parametrize("p", [1, 2])
+@pytest.mark.parametrize("kind", [Mapped, Independent])
+def test_rare_far_mass_is_weighed(p, kind):
+    generator = kind(sim.Uniform(p), lambda x: x + 1000 * (x[:, :1] > 1 - 3e-4) * np.eye(p)[0])
+    assert_reads(sim.W1Error(sim.Uniform(p))(generator), 0.3, 0.1)
+
+
+def test_an_overridden_sample_wins_over_an_inherited_sobol():
+    class Halved(sim.Uniform):
+        def sample(self, n, random_state=None):
+            return super().sample(n, random_state) / 2
+
+    assert_reads(sim.W1Error(sim.Uniform(1))(Halved(1)), 0.25, 0.01)
+    measure = sim.W1Error(Halved(1))
+    assert_reads(measure([0.0]), 0.25, 0.01)
+    assert sim.W1Error(sim.Uniform(1))(Halved(1)) == sim.W1Error(sim.Uniform(1))(Halved(1))
+
+
+def test_a_solver_that_does_not_converge_gives_no_value(square, monkeypatch):
+    monkeypatch.setattr("simulations.distances.flow._MAX_ROUNDS", 2)
+    assert square([[0.5, 0.5]]).status == "unresolved"
+
+
 def test_a_data_frame_is_a_set_of_points(square):
     points = sim.Uniform(2).sample(30, 0)
     assert square(pd.DataFrame(points)) == square(points)

@@ -57,6 +57,14 @@ def test_far_mass_that_balances_between_sets_of_unequal_size(p):
     assert distance == pytest.approx(sim.wasserstein(x, y) * 6 / 7, rel=1e-9)
 
 
+def test_weights_that_differ_by_rounding_or_little_more():
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        x, weights = rng.random((50, 2)), rng.random(50)
+        assert sim.wasserstein(x, x, weights, weights / weights.sum()) < 1e-15
+        assert 0 < sim.wasserstein(x, x, weights, weights.astype("f4")) < 1e-7
+
+
 def test_a_distance_that_rounding_would_decide_is_refused():
     with pytest.raises(ArithmeticError, match="whole numbers"):
         sim.wasserstein([0, 1, 1e16], [0.5, 2, 1e16], [0.1, 0.2, 0.7], [0.25, 0.05, 0.7])

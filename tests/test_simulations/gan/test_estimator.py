@@ -76,6 +76,14 @@ def test_the_fit_moves_with_the_data(scale, shift):
     assert sim.wasserstein((gan.sobol(2**14) - shift) / scale, CLEAN) < 0.006
 
 
+def test_the_frame_leaves_out_as_many_outliers_as_the_blocks_withstand():
+    indicator = np.column_stack([CLEAN, np.arange(1024) % 20 == 0])
+    indicator[:3] = 1e6
+    assert sim.MoMGAN(13).plan(indicator)[1].high[1] == 1
+    many = sim.Outliers(count=17).contaminate(CLEAN[:64], 0)
+    assert sim.MoMGAN(35).plan(many)[1].high[0] < 1
+
+
 def test_a_constant_column_stays_constant():
     points = np.column_stack([CLEAN, np.full(1024, 7.0)])
     assert (sim.MoMGAN(steps=50, random_state=0).fit(points).sample(100)[:, 1] == 7).all()

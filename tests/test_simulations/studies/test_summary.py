@@ -26,6 +26,13 @@ def test_intervals_cover_the_true_slope_and_exclude_a_wrong_one():
     assert (fits.slope_high < -1 / 3).mean() > 0.95
 
 
+def test_intervals_keep_their_coverage_with_four_seeds():
+    errors = np.random.default_rng(0).gamma(5, 0.2, size=1200)
+    table = pd.DataFrame({"n": np.arange(1200) // 4, "error": errors})
+    means = mean_errors(table.assign(method="m", p=1, b=1, status="ok"))
+    assert 0.91 <= ((means.mean_low < 1) & (means.mean_high > 1)).mean() <= 0.99
+
+
 @pytest.mark.parametrize("status", ["diverged", "unresolved"])
 def test_a_failed_fit_is_counted_and_its_size_leaves_the_slope(status):
     table = runs(np.where(SIZES == 4096, 1e-6, SIZES**-0.5))
