@@ -1,4 +1,4 @@
-"""The rate of Remark 2: n^(-b/p) ∨ n^(-1/2)."""
+"""The rate of Remark 2, n^(-b/p) ∨ n^(-1/2), and the minimax rate for a smooth target."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -32,6 +32,22 @@ def rate(n: ArrayLike, b: ArrayLike = 1, p: ArrayLike = 1) -> Value:
     if np.any(size < 1):
         raise ValueError(f"n must be at least 1, got {n!r}")
     return _unwrap(size ** rate_exponent(b, p))
+
+
+def minimax_rate(
+    n: ArrayLike, b: ArrayLike = 1, p: ArrayLike = 1, *, smoothness: ArrayLike
+) -> Value:
+    """The best possible order, n^(-(b+β)/(2β+p)) ∨ n^(-1/2), for a density of smoothness β.
+
+    Its constant is unspecified, and a logarithm at p = 2b is left out.
+
+    >>> minimax_rate(256, b=1, p=6, smoothness=1)
+    0.25
+    """
+    beta = _positive("smoothness", smoothness)
+    rate_exponent(b, p)
+    exponent = (_positive("b", b) + beta) / (2 * beta + _positive("p", p))
+    return _unwrap(np.asarray(rate(n, b=exponent, p=1)))
 
 
 def _positive(name: str, value: ArrayLike) -> NDArray[np.float64]:

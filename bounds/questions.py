@@ -1,0 +1,194 @@
+"""Questions put to a bound. Each answer is evaluated again, exactly, before it is returned."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import sympy
+
+from bounds import symbols as s
+from bounds.lemmas import APPROXIMANT_SHAPE
+from bounds.notation import GENERATOR_FITS, GENERATOR_SHAPE
+from bounds.result import MissingParameterError, Result, as_setting
+from bounds.setting import MAX_DIGITS, Setting
+from bounds.theorem import CRITIC_FITS
+
+Bound = Callable[[Setting], Result]
+
+_LARGEST = 10**MAX_DIGITS
+_SWEEP = 4096
+_LARGEST_SWEPT_K = 2**52
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`value` answers the question, and `result` is the bound there.
+
+    The answer is only as good as the bound: see `result.is_guarantee`.
+    """
+
+    value: int
+    result: Result
+
+
+def at_confidence(bound: Bound, setting: Setting, confidence: float) -> Result:
+    """The bound at the smallest t whose probability reaches `confidence`.
+
+    Where no t is enough, as for Theorem 3.1 with few blocks, the result's probability falls short.
+    """
+    if not (isinstance(confidence, Real) and 0 < confidence < 1):
+        raise ValueError(f"confidence must be between 0 and 1, got {confidence!r}")
+    setting = as_setting(setting)
+    trial = bound(setting.replace(t=1))
+    probability = trial.statement.probability
+    if probability is None:
+        raise ValueError(f"{trial.name} states no probability, so it has no confidence to reach")
+    if not probability.has(s.t):
+        return bound(setting)
+    # Each probability here is (its limit) - (a whole number) · exp(-t).
+    events = float(-probability.coeff(sympy.exp(-s.t)))
+    spare = trial.probability + events / math.e - confidence - 1e-15
+    return bound(setting.replace(t=np.log(events / np.where(spare > 0, spare, 1 - confidence))))
+
+
+def required_n(bound: Bound, setting: Setting, error: float, confidence: float = 0.95) -> Answer:
+    """An n at which the bound is at most `error`, while at n - 1 it is not.
+
+    It is the smallest such n wherever the bound falls with n. K and the rest stay as they are set.
+    """
+    _check_question(setting, error)
+    least = max(int(setting.K or 1), 2 * int(setting.n_o or 0) + 1)
+
+    def at(n: int) -> Result:
+        return at_confidence(bound, setting.replace(n=n), confidence)
+
+    def enough(n: int) -> bool:
+        return _meets(at(n), error, confidence)
+
+    n = _first_true(enough, least)
+    if n is None:
+        raise ValueError(
+            f"no n up to 10^{MAX_DIGITS} was found with a bound of at most {error} at confidence "
+            f"{confidence}; at n = {least} it is {at(least)}, and in the limit {at(_LARGEST)}"
+        )
+    return _verified(n, at(n), error, confidence)
+
+
+def most_outliers(bound: Bound, setting: Setting, error: float, confidence: float = 0.95) -> Answer:
+    """The most outliers, wherever they fall among the blocks, that keep the bound within `error`."""
+    _check_question(setting, error, "n")
+
+    def at(count: int) -> Result:
+        return at_confidence(bound, setting.replace(n_o=count, eta=None), confidence)
+
+    def too_many(count: int) -> bool:
+        return 2 * count >= setting.numbers[s.n] or not _meets(at(count), error, confidence)
+
+    count = _first_true(too_many, 0)
+    if not count:
+        raise ValueError(
+            f"even without outliers the bound is not within {error} at confidence {confidence}: "
+            f"{at(0)}"
+        )
+    return _verified(count - 1, at(count - 1), error, confidence)
+
+
+def best_K(bound: Bound, setting: Setting, confidence: float = 0.95) -> Answer:
+    """The K with the smallest bound at `confidence`, wherever the outliers fall among the blocks.
+
+    It tries every K up to 4096, the 4096 from 2 n_o on, and a geometric grid up to n, and then
+    narrows down round the best of these.
+    """
+    _check_question(setting, 1, "n")
+    setting = setting.replace(eta=None)
+    largest = min(int(setting.numbers[s.n]), _LARGEST_SWEPT_K)
+    evaluator = setting.evaluator()
+    outliers = 0 if evaluator.missing(s.n_o) else int(evaluator.number(s.n_o))
+    run = np.arange(_SWEEP) + 1.0
+    trials = np.concatenate(
+        [run, min(2 * outliers, largest) + run, np.geomspace(1, largest, _SWEEP)]
+    )
+    while True:
+        trials = np.unique(np.rint(trials).clip(1, largest))
+        result = at_confidence(bound, setting.replace(K=trials), confidence)
+        logs = np.where(result.probability >= confidence, result.log_value, np.inf)
+        best = int(logs.argmin())
+        if logs[best] == np.inf:
+            raise ValueError(f"no K up to {largest} gives a bound at confidence {confidence}")
+        low, high = trials[max(best - 1, 0)], trials[min(best + 1, len(trials) - 1)]
+        if high - low <= 2:
+            break
+        trials = np.append(np.linspace(low, high, _SWEEP), trials[best])
+    blocks = int(trials[best])
+    result = at_confidence(bound, setting.replace(K=blocks), confidence)
+    return _verified(blocks, result, math.inf, confidence)
+
+
+def smallest_networks(setting: Setting) -> dict[str, int]:
+    """The least widths that meet (3.1), at the setting's depths or else at the least depth, 2.
+
+    >>> smallest_networks(Setting(n=10_000, p=2, n_o=10, C_p=1))
+    {'N_G': 495, 'L_G': 2, 'N_D': 50, 'L_D': 2}
+    """
+    _check_question(setting, 1)
+    sizes = {}
+    for network, relations in (
+        ("G", (GENERATOR_FITS, *GENERATOR_SHAPE.holds)),
+        ("D", (CRITIC_FITS, *APPROXIMANT_SHAPE.holds)),
+    ):
+        depth = int(setting.given.get(f"L_{network}", 2))
+        if depth < 2:
+            raise ValueError(f"L_{network} must be at least 2, got {depth}")
+        sizes[f"N_{network}"] = _least_width(
+            setting.replace(**{f"L_{network}": depth}), f"N_{network}", sympy.And(*relations)
+        )
+        sizes[f"L_{network}"] = depth
+    return sizes
+
+
+def _least_width(setting: Setting, name: str, condition: sympy.Basic) -> int:
+    if missing := setting.replace(**{name: 1}).evaluator().missing(condition):
+        raise MissingParameterError("Condition (3.1)", missing)
+    width = _first_true(lambda x: setting.replace(**{name: x}).evaluator().truth(condition), 1)
+    if width is None:
+        raise ValueError(f"no {name} up to 10^{MAX_DIGITS} meets (3.1)")
+    return width
+
+
+def _first_true(holds: Callable[[int], Any], least: int) -> int | None:
+    """A k at which `holds` is true, and at k - 1 false unless k is `least`."""
+    false, true = least - 1, least
+    while not holds(true):
+        if true == _LARGEST:
+            return None
+        # Small steps first, so as not to leap over a window in which a bound holds.
+        false, true = true, min(true * 5 // 4 + 1 if true < 10**15 else true**2, _LARGEST)
+    while true - false > 1:
+        middle = math.isqrt(false * true) if true > 4 * false > 0 else (false + true) // 2
+        # Past 40 digits the bound changes by less than its own rounding.
+        if true - false < true // 10**40:
+            break
+        false, true = (false, middle) if holds(middle) else (middle, true)
+    return true
+
+
+def _meets(result: Result, error: float, confidence: float) -> bool:
+    return bool(result.value <= error and result.probability >= confidence)
+
+
+def _verified(value: int, result: Result, error: float, confidence: float) -> Answer:
+    if not _meets(result, error, confidence):
+        raise ArithmeticError(f"the answer {value} failed its own check: {result}")
+    return Answer(value, result)
+
+
+def _check_question(setting: Setting, error: float, *needed: str) -> None:
+    if as_setting(setting).shape:
+        raise ValueError(f"a question takes a setting of single numbers, got shape {setting.shape}")
+    if not (isinstance(error, Real) and 0 < error < math.inf):
+        raise ValueError(f"error must be a positive, finite number, got {error!r}")
+    if missing := [name for name in needed if name not in setting.given]:
+        raise MissingParameterError("This question", missing)

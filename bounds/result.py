@@ -1,0 +1,244 @@
+"""A statement at a setting: its value, and whether that value promises anything."""
+
+import functools
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import sympy
+
+from bounds.orders import Asymptotics, asymptotics
+from bounds.setting import ALTERNATIVES, Setting
+from bounds.statement import Hypothesis, Statement, cases
+from bounds.symbols import PARAMETERS, TEX_NAMES
+
+MET, BROKEN, NOT_CHECKABLE = "met", "broken", "not checkable"
+
+
+class MissingParameterError(ValueError):
+    def __init__(self, what: str, names: list[str]) -> None:
+        self.what, self.names = what, names
+        wanted = [
+            f"{name}{f' or {ALTERNATIVES[name]}' if name in ALTERNATIVES else ''} "
+            f"({PARAMETERS[name].meaning})"
+            for name in names
+        ]
+        super().__init__(f"{what} needs {'; '.join(wanted)}")
+
+
+class Result:
+    """Each number has the setting's shape, and is computed when first asked for.
+
+    Where a hypothesis that the formula needs is broken, such as η > 1/2, there is no bound: values
+    are infinite and the probability is zero.
+    """
+
+    def __init__(self, statement: Statement, setting: Setting | None = None) -> None:
+        self.statement, self.setting = statement, as_setting(setting)
+        self.name, self.form, self.quantity = statement.name, statement.form, statement.quantity
+        self._evaluator = self.setting.evaluator(statement.derived)
+
+    def __repr__(self) -> str:
+        title = f"{self.name} ({self.form})"
+        if missing := self._evaluator.missing(self._stated):
+            return f"<{title}: needs {', '.join(missing)}>"
+        facts = {
+            "value": self.value,
+            "probability": self.probability,
+            "guarantee": self.is_guarantee,
+        }
+        return f"<{title}: {', '.join(f'{name} {fact}' for name, fact in facts.items())}>"
+
+    @property
+    def formula(self) -> sympy.Expr:
+        """The bound, all in symbols."""
+        return self.statement.total
+
+    @cached_property
+    def expr(self) -> sympy.Expr:
+        """The bound with single numbers put in exactly. Arrays and the rest stay symbols."""
+        evaluator = self._evaluator
+
+        def filled(node: sympy.Basic) -> sympy.Basic:
+            return node.xreplace({symbol: exact(symbol) for symbol in node.free_symbols})
+
+        def exact(symbol: sympy.Symbol) -> sympy.Basic:
+            if symbol in evaluator.rules and not evaluator.missing(symbol):
+                return filled(evaluator.rules[symbol])
+            number = evaluator.numbers.get(symbol)
+            return symbol if number is None or np.ndim(number) else sympy.Rational(number)
+
+        return filled(self.formula) if np.any(self._defined) else sympy.oo
+
+    def latex(self, substitute: bool = False) -> str:
+        """The formula, or with `substitute` the expression with the setting's numbers in it."""
+        return str(sympy.latex(self.expr if substitute else self.formula, symbol_names=TEX_NAMES))
+
+    @cached_property
+    def value(self) -> Any:
+        """A single value beyond float64 is an mpmath number. In an array it is inf or 0."""
+        return self._number(self.formula)
+
+    @cached_property
+    def log_value(self) -> Any:
+        """The natural logarithm, also where the value is beyond float64."""
+        return self._number(sympy.log(self.formula, evaluate=False))
+
+    @cached_property
+    def probability(self) -> Any:
+        """As stated, so it may be negative. None if the source does not state it."""
+        if self.statement.probability is None:
+            return None
+        return self._number(self.statement.probability, undefined=0)
+
+    @cached_property
+    def terms(self) -> dict[str, Any]:
+        return {name: self._number(term) for name, term in self.statement.terms.items()}
+
+    @cached_property
+    def dominant(self) -> Any:
+        """The name of the largest term."""
+        logs = [self._number(sympy.log(x, evaluate=False)) for x in self.statement.terms.values()]
+        names = np.array(list(self.statement.terms))[np.argmax(logs, axis=0)]
+        return self._unwrap(np.where(self._defined, names, "none"))
+
+    @cached_property
+    def details(self) -> dict[str, Any]:
+        """Other quantities of the statement, as far as the setting gives them."""
+        return self._available(self.statement.details, self._number)
+
+    @cached_property
+    def log_details(self) -> dict[str, Any]:
+        return self._available(
+            self.statement.details, lambda x: self._number(sympy.log(x, evaluate=False))
+        )
+
+    @cached_property
+    def derived(self) -> dict[str, Any]:
+        """The parameters that were left out and were worked out from the others."""
+        used = self._stated.free_symbols
+        names = {str(symbol): symbol for symbol in self._evaluator.rules if symbol in used}
+        return self._available(names, self._evaluator.number)
+
+    @property
+    def hypotheses(self) -> dict[str, str]:
+        """What each of `conditions` says."""
+        return {hypothesis.name: hypothesis.text for hypothesis in self.statement.hypotheses}
+
+    @cached_property
+    def conditions(self) -> dict[str, Any]:
+        """Each hypothesis as "met", "broken" or "not checkable"."""
+        statuses = {}
+        for hypothesis in self.statement.hypotheses:
+            met, broken = self._judge(hypothesis)
+            status = np.where(broken, BROKEN, np.where(met, MET, NOT_CHECKABLE))
+            statuses[hypothesis.name] = self._unwrap(status)
+        return statuses
+
+    @cached_property
+    def is_guarantee(self) -> Any:
+        """Whether the bound is proved, given the hypotheses that no setting can check."""
+        sound = np.full(self.setting.shape, self.statement.flaw is None)
+        for _, fault in self._faults():
+            sound &= ~fault
+        return self._unwrap(sound)
+
+    @property
+    def caveats(self) -> list[str]:
+        """Why it is not a guarantee, at any point of the setting."""
+        flaws = [] if self.statement.flaw is None else [self.statement.flaw]
+        return flaws + [text for text, fault in self._faults() if fault.any()]
+
+    @cached_property
+    def trivial(self) -> Any:
+        """The bound that needs no data, or None if the setting does not give one."""
+        trivial = self.statement.trivial
+        if trivial is None or self._evaluator.missing(trivial):
+            return None
+        return self._evaluator.number(trivial)
+
+    @cached_property
+    def is_vacuous(self) -> Any:
+        """Whether the value is no better than trivial, or the probability is not positive."""
+        limit = np.inf if self.trivial is None else self.trivial
+        unlikely = self.probability is not None and self.probability <= 0
+        return self._unwrap((self.value >= limit) | unlikely)
+
+    def asymptotics(self, **powers: float) -> Asymptotics:
+        """The order in n of each term, when K, n_o, m, r or M grow as the given powers of n.
+
+        By default m = n and the others are fixed.
+        """
+        return asymptotics(self.statement, self.setting, powers, self._require)
+
+    @property
+    def _stated(self) -> sympy.Basic:
+        return sympy.Tuple(self.formula, self.statement.probability or 1)
+
+    @cached_property
+    def _domain(self) -> list[sympy.Basic]:
+        return [
+            relation
+            for hypothesis in self.statement.hypotheses
+            for relation in hypothesis.holds
+            if hypothesis.defines and not self._evaluator.missing(relation)
+        ]
+
+    @cached_property
+    def _defined(self) -> Any:
+        truths = map(self._evaluator.truth, self._domain)
+        return functools.reduce(np.logical_and, truths, np.True_)
+
+    def _require(self, node: sympy.Basic) -> None:
+        if missing := self._evaluator.missing(node):
+            raise MissingParameterError(f"{self.name} ({self.form})", missing)
+
+    def _number(self, node: sympy.Expr, undefined: sympy.Expr = sympy.oo) -> Any:
+        self._require(node)
+        if self._domain:
+            node = cases((node, sympy.And(*self._domain, evaluate=False)), (undefined, True))
+        value = self._evaluator.number(node)
+        if np.any(value != value):
+            raise ArithmeticError(f"{self.name} ({self.form}) has no value at {self.setting}")
+        return value
+
+    def _available(
+        self, nodes: Mapping[str, sympy.Expr], evaluate: Callable[[sympy.Expr], Any]
+    ) -> dict[str, Any]:
+        return {name: evaluate(x) for name, x in nodes.items() if not self._evaluator.missing(x)}
+
+    def _judge(self, hypothesis: Hypothesis) -> tuple[Any, Any]:
+        """Where it is met, and where it is broken."""
+        met = np.full(self.setting.shape, bool(hypothesis.holds))
+        broken = np.full(self.setting.shape, False)
+        for relation in hypothesis.holds:
+            known = not self._evaluator.missing(relation)
+            holds = np.asarray(known and self._evaluator.truth(relation))
+            met &= holds
+            if known and hypothesis.fails is None:
+                broken |= ~holds
+        if hypothesis.fails is not None and not self._evaluator.missing(hypothesis.fails):
+            broken |= self._evaluator.truth(hypothesis.fails)
+        return met, broken
+
+    def _faults(self) -> list[tuple[str, Any]]:
+        faults = []
+        for hypothesis in self.statement.hypotheses:
+            met, broken = self._judge(hypothesis)
+            faults.append((f"{hypothesis.name} is broken: {hypothesis.text}.", broken))
+            if hypothesis.needs_proof:
+                faults.append(
+                    (f"{hypothesis.name} is not shown: {hypothesis.text}.", ~met & ~broken)
+                )
+        return faults
+
+    def _unwrap(self, values: Any) -> Any:
+        array = np.broadcast_to(values, self.setting.shape)
+        return array.copy() if array.ndim else array.item()
+
+
+def as_setting(setting: Setting | None) -> Setting:
+    if not isinstance(setting, Setting | None):
+        raise ValueError(f"a bound takes a bounds.Setting, got {setting!r}")
+    return Setting() if setting is None else setting

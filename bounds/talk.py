@@ -1,0 +1,80 @@
+"""The rates of Gao's talk "Robust Estimation and Generative Adversarial Nets" (IPAM, 2019).
+
+They are for Huber's model, in which each point is an outlier with probability `eps`.
+"""
+
+from sympy import E, Expr, Integer, exp, log, sqrt
+
+from bounds.result import Result
+from bounds.setting import Setting
+from bounds.statement import Hypothesis, Statement, check_choice, larger
+from bounds.symbols import C, eigengap, eps, kappa, n, p, rank, responses, sigma2, sparsity, t
+
+_UNSPECIFIED = "The talk leaves the constant and the probability unspecified, so this is an order."
+_LOCATION, _COVARIANCE = "‖θ̂ - θ‖²", "‖Σ̂ - Σ‖²_op"
+
+_noise = sigma2 / kappa**2
+_support = sparsity * log(E * p / sparsity)
+
+# What is bounded; the sampling and contamination parts; whether they are added or the larger taken.
+_RATES: dict[str, tuple[str, Expr, Expr, bool]] = {
+    "coordinatewise-median": (_LOCATION, p / n, p * eps**2, True),
+    "tukey-median": (_LOCATION, p / n, eps**2, True),
+    "mean": (_LOCATION, p / n, eps**2, False),
+    "reduced-rank-regression": (
+        "‖B̂ - B‖²_F",
+        _noise * rank * (p + responses) / n,
+        _noise * eps**2,
+        False,
+    ),
+    "graphical-model": ("‖Ω̂ - Ω‖²_ℓ1", sparsity * _support / n, sparsity * eps**2, False),
+    "covariance": (_COVARIANCE, p / n, eps**2, False),
+    "sparse-pca": ("‖V̂V̂ᵀ - VVᵀ‖²_F", _support / (n * eigengap**2), (eps / eigengap) ** 2, False),
+    "regression-depth": ("‖B̂ - B‖²_F", _noise * p * responses / n, _noise * eps**2, False),
+    "tv-gan": (_LOCATION, p / n, eps**2, False),
+    "js-gan": (_LOCATION, p / n, eps**2, True),
+    "js-gan-relu": (_LOCATION, p * log(p) / n, eps**2, True),
+    "js-gan-covariance": (_COVARIANCE, p / n, eps**2, True),
+    "js-gan-covariance-relu": (_COVARIANCE, p * log(p) / n, eps**2, True),
+}
+TALK_RATES = tuple(_RATES)
+
+
+def talk_rate(name: str, setting: Setting | None = None) -> Result:
+    """The order of a squared error, for one of `TALK_RATES`. None has a known constant.
+
+    >>> talk_rate("tukey-median", Setting(n=1000, p=10, eps=0.1)).value
+    0.02
+    """
+    check_choice("name", name, *TALK_RATES)
+    quantity, sampling, contamination, added = _RATES[name]
+    parts = {"sampling": sampling, "contamination": contamination}
+    hypotheses = [Hypothesis("Huber's model", "the inliers follow the talk's Gaussian model")]
+    if name.endswith("relu"):
+        hypotheses.append(Hypothesis("p ≥ 2", "p log p vanishes at 1", (p >= 2,), defines=True))
+    statement = Statement(
+        name,
+        "printed",
+        f"{quantity}, up to a constant",
+        parts if added else {"larger part": larger(sampling, contamination)},
+        probability=None,
+        hypotheses=tuple(hypotheses),
+        details=parts,
+        flaw=_UNSPECIFIED,
+    )
+    return Result(statement, setting)
+
+
+def depth_deviation(setting: Setting | None = None) -> Result:
+    """sup_B |D(B, P_n) - D(B, P)| for the multi-task regression depth. It needs the constant `C`."""
+    statement = Statement(
+        "Depth deviation",
+        "printed",
+        "sup_B |D(B, P_n) - D(B, P)|",
+        {"complexity": C * sqrt(p * responses / n), "deviation": sqrt(t / (2 * n))},
+        1 - 2 * exp(-t),
+        (Hypothesis("sample", "the n pairs are independent draws from P"),),
+        trivial=Integer(1),
+        flaw="The talk does not say what C is, so the value holds only if yours is large enough.",
+    )
+    return Result(statement, setting)

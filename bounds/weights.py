@@ -1,0 +1,92 @@
+"""The constants of A.3, read from a network's weights."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import linalg
+
+Layers = Sequence[ArrayLike | tuple[ArrayLike, ArrayLike]]
+
+
+@dataclass(frozen=True)
+class NetworkConstants:
+    r: float
+    """The Frobenius norm of all weights and biases together."""
+    M: float
+    """The largest singular value of any layer."""
+    depth: int
+    """The number of hidden layers."""
+    width: int
+    log_lipschitz: float
+    """The logarithm of `lipschitz`, which a deep network may take beyond float64."""
+
+    @property
+    def lipschitz(self) -> float:
+        """The product of the layers' top singular values: a Lipschitz bound under ReLU."""
+        with np.errstate(over="ignore"):
+            return float(np.exp(self.log_lipschitz))
+
+
+def network_constants(layers: Layers) -> NetworkConstants:
+    """Each layer, from the input on, is a matrix (outputs, inputs) or a pair (matrix, biases).
+
+    >>> network_constants([np.diag([3.0, 4.0]), [[0.0, 12.0]]]).r
+    13.0
+    """
+    weights, biases = [], []
+    for index, layer in enumerate(layers):
+        paired = isinstance(layer, tuple) and len(layer) == 2 and np.ndim(layer[0]) == 2
+        weight, bias = layer if paired else (layer, None)  # type: ignore[misc]
+        weights.append(_finite(index, weight, dimensions=2))
+        if bias is not None:
+            biases.append(_finite(index, bias, dimensions=1))
+            if len(biases[-1]) != len(weights[-1]):
+                raise ValueError(
+                    f"layer {index} needs {len(weights[-1])} biases, got {len(biases[-1])}"
+                )
+    shapes = [weight.shape for weight in weights]
+    if len(shapes) < 2 or any(first[0] != second[1] for first, second in pairwise(shapes)):
+        raise ValueError(
+            "a network needs two or more layers of shape (outputs, inputs), each feeding the next, "
+            f"got {shapes}"
+        )
+    singular = np.array([linalg.svdvals(weight)[0] for weight in weights])
+    return NetworkConstants(
+        r=math.hypot(*(linalg.norm(part.ravel()) for part in weights + biases)),
+        M=float(singular.max()),
+        depth=len(weights) - 1,
+        width=max(outputs for outputs, _ in shapes[:-1]),
+        log_lipschitz=float(np.log(singular).sum()) if singular.all() else -math.inf,
+    )
+
+
+def measured_parameters(critic: Layers, generator: Layers | None = None) -> dict[str, Any]:
+    """Parameters for a `Setting`, from trained networks.
+
+    A bound needs its r and M fixed before the data are seen, so results at these are marked as no
+    guarantee.
+    """
+    networks = {"D": critic} if generator is None else {"D": critic, "G": generator}
+    parameters: dict[str, Any] = {"r": 0.0, "M": 0.0, "norms_measured": 1}
+    for name, layers in networks.items():
+        constants = network_constants(layers)
+        parameters["r"] = max(parameters["r"], constants.r)
+        parameters["M"] = max(parameters["M"], constants.M)
+        parameters |= {f"L_{name}": constants.depth, f"N_{name}": constants.width}
+    return parameters
+
+
+def _finite(index: int, values: Any, dimensions: int) -> NDArray[np.float64]:
+    needed = f"layer {index} needs a {dimensions}-dimensional array of finite real numbers"
+    try:
+        array = np.asarray(values).astype(np.float64, casting="same_kind")
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise ValueError(f"{needed}: {error}") from None
+    if array.ndim != dimensions or not array.size or not np.isfinite(array).all():
+        raise ValueError(f"{needed}, got shape {array.shape} or a value that is not finite")
+    return array
