@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from bounds.functions import Computed
+from bounds.symbols import m, n
 
 Number = Fraction | NDArray[np.float64]
 
@@ -185,7 +186,12 @@ class _Exact(_Walker):
     ) -> None:
         super().__init__(rules)
         self._numbers = numbers
-        self._bits = 200 + 2 * max((int(x).bit_length() for x in numbers.values()), default=0)
+        # Sample sizes enter smoothly, so their hundredth digit is of no account.
+        bits = [
+            min(int(x).bit_length(), 400 if symbol in (n, m) else 2**20)
+            for symbol, x in numbers.items()
+        ]
+        self._bits = 200 + 2 * max(bits, default=0)
         self.slack = mpmath.ldexp(1, 50 - self._bits)
 
     def evaluate(self, node: sympy.Basic) -> Any:

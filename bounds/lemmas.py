@@ -1,4 +1,4 @@
-"""The lemmas about networks: 6.1 (Lipschitz in the weights), 3.2 (complexity), 6.2 (approximation)."""
+"""Lemmas on networks: 6.1 (Lipschitz in the weights), 3.2 (complexity), 6.2 (approximation)."""
 
 from sympy import Expr, Integer, Rational, log, sqrt
 

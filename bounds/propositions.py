@@ -175,6 +175,8 @@ def _critics(form: Form, rademacher: Any, setting: Setting | None) -> _Critics:
         ours = rademacher.xreplace(
             {x: symbols.PARAMETERS[name].symbol for x, name in names.items()}
         )
+        if ours.is_negative:
+            raise ValueError(f"rademacher must be at least 0, got {rademacher}")
         return _Critics(lambda size: ours.xreplace({n: sympify(size)}), trusted, None, setting)
     if callable(rademacher):
         return _Critics(users_complexity(rademacher), trusted, None, setting)

@@ -78,14 +78,14 @@ def required_n(bound: Bound, setting: Setting, error: float, confidence: float =
 
 
 def most_outliers(bound: Bound, setting: Setting, error: float, confidence: float = 0.95) -> Answer:
-    """The most outliers, wherever they fall among the blocks, that keep the bound within `error`."""
+    """The most outliers, in whichever blocks, that keep the bound within `error`."""
     _check_question(setting, error, "n")
 
     def at(count: int) -> Result:
         return at_confidence(bound, setting.replace(n_o=count, eta=None), confidence)
 
     def too_many(count: int) -> bool:
-        return 2 * count >= setting.numbers[s.n] or not _meets(at(count), error, confidence)
+        return bool(2 * count >= setting.numbers[s.n]) or not _meets(at(count), error, confidence)
 
     count = _first_true(too_many, 0)
     if not count:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -23,6 +24,7 @@ class MissingParameterError(ValueError):
             f"{name}{f' or {ALTERNATIVES[name]}' if name in ALTERNATIVES else ''} "
             f"({PARAMETERS[name].meaning})"
             for name in names
+            if not (name == "eps" and "n_o" in names)
         ]
         super().__init__(f"{what} needs {'; '.join(wanted)}")
 
@@ -57,17 +59,21 @@ class Result:
 
     @cached_property
     def expr(self) -> sympy.Expr:
-        """The bound with single numbers put in exactly. Arrays and the rest stay symbols."""
+        """The bound with single numbers put in exactly.
+
+        Arrays stay symbols. So does what was left out, unless all of that can be derived.
+        """
         evaluator = self._evaluator
+        rules = {} if evaluator.missing(self.formula) else evaluator.rules
 
         def filled(node: sympy.Basic) -> sympy.Basic:
             return node.xreplace({symbol: exact(symbol) for symbol in node.free_symbols})
 
         def exact(symbol: sympy.Symbol) -> sympy.Basic:
-            if symbol in evaluator.rules and not evaluator.missing(symbol):
-                return filled(evaluator.rules[symbol])
+            if symbol in rules:
+                return filled(rules[symbol])
             number = evaluator.numbers.get(symbol)
-            return symbol if number is None or np.ndim(number) else sympy.Rational(number)
+            return sympy.Rational(number) if isinstance(number, Fraction) else symbol
 
         return filled(self.formula) if np.any(self._defined) else sympy.oo
 

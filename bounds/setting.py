@@ -58,7 +58,7 @@ class Setting:
         for name, other in ALTERNATIVES.items():
             if name in self.given and other in self.given:
                 raise ValueError(f"give one of {name} and {other}, got both")
-        shapes = {str(symbol): np.shape(value) for symbol, value in self.numbers.items()}
+        shapes = {name: np.shape(value) for name, value in self.given.items()}
         try:
             self.shape = np.broadcast_shapes(*shapes.values())
         except ValueError:
@@ -79,7 +79,7 @@ class Setting:
         return f"Setting({', '.join(f'{name}={value!r}' for name, value in self.given.items())})"
 
     def replace(self, **changes: Any) -> "Setting":
-        """A copy with some values changed, or left out if None. `eps` and `n_o` displace each other."""
+        """A copy with values changed, or dropped if None. `eps` displaces `n_o`, and so on."""
         displaced = {ALTERNATIVES.get(name) for name, value in changes.items() if value is not None}
         kept = {name: value for name, value in self.given.items() if name not in displaced}
         return Setting(**kept | changes)
@@ -115,7 +115,7 @@ def _parameter(name: str) -> Parameter:
 
 def _checked(name: str, value: Any) -> Number:
     spec = PARAMETERS[name]
-    opening, closing = spec.brackets
+    opening, closing = spec.brackets[0], spec.brackets[1]
     kind = "a whole number" if spec.whole else "a number"
     needed = f"{name} must be {kind} in {opening}{spec.low:g}, {spec.high:g}{closing}"
     try:

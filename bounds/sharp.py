@@ -142,5 +142,5 @@ def _fourier_mean_error(size: Expr) -> Expr:
     above = smaller((excess * density / (4 * gaussian_length**2 * size)) ** (2 / p), split)
     return cases(
         (at_scale(in_plane, log(split / in_plane)), p <= 2),
-        (at_scale(above, above**-excess / excess), True),
+        (at_scale(above, (above**-excess - split**-excess) / excess), True),
     )

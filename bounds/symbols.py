@@ -14,7 +14,7 @@ class Parameter:
     low: float
     high: float
     brackets: str
-    """Which ends of the range are allowed, as in "[)"."""
+    """Which ends of the range are allowed, as in [) for the lower only."""
     whole: bool
 
 
@@ -59,9 +59,7 @@ r = _define("r", "the Frobenius radius of a network's parameters")
 M = _define("M", "the bound on each layer's top singular value")
 a = _positive("a", "the activation's Lipschitz constant, 1 for ReLU")
 B = _positive("B", "the bound on the critic's values")
-sigma2 = _define(
-    "sigma2", "the bound on the critic's variance (in the talk, the noise's)", r"\sigma^2"
-)
+sigma2 = _define("sigma2", "the bound on the critic's variance", r"\sigma^2")
 L_D = _count("L_D", "the critic's hidden layers", r"L_{\mathcal{D}}", high=10**9)
 L_G = _count("L_G", "the generator's hidden layers", r"L_{\mathcal{G}}", high=10**9)
 N_D = _count("N_D", "the critic's width", r"N_{\mathcal{D}}")
@@ -90,6 +88,7 @@ generator_lipschitz = _define(
 responses = _count("responses", "the number of responses of a regression", "m")
 rank = _count("rank", "the rank of a regression's coefficients", "r")
 sparsity = _count("sparsity", "the number of non-zero entries", "s")
+noise_variance = _positive("noise_variance", "the variance of a regression's noise", r"\sigma^2")
 kappa = _positive("kappa", "the design's least singular value", r"\kappa")
 eigengap = _positive("eigengap", "the leading eigenvalue's gap", r"\lambda")
 C = _positive("C", "the constant that the talk leaves unspecified")

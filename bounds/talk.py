@@ -8,12 +8,24 @@ from sympy import E, Expr, Integer, exp, log, sqrt
 from bounds.result import Result
 from bounds.setting import Setting
 from bounds.statement import Hypothesis, Statement, check_choice, larger
-from bounds.symbols import C, eigengap, eps, kappa, n, p, rank, responses, sigma2, sparsity, t
+from bounds.symbols import (
+    C,
+    eigengap,
+    eps,
+    kappa,
+    n,
+    noise_variance,
+    p,
+    rank,
+    responses,
+    sparsity,
+    t,
+)
 
 _UNSPECIFIED = "The talk leaves the constant and the probability unspecified, so this is an order."
 _LOCATION, _COVARIANCE = "‖θ̂ - θ‖²", "‖Σ̂ - Σ‖²_op"
 
-_noise = sigma2 / kappa**2
+_noise = noise_variance / kappa**2
 _support = sparsity * log(E * p / sparsity)
 
 # What is bounded; the sampling and contamination parts; whether they are added or the larger taken.
@@ -66,7 +78,7 @@ def talk_rate(name: str, setting: Setting | None = None) -> Result:
 
 
 def depth_deviation(setting: Setting | None = None) -> Result:
-    """sup_B |D(B, P_n) - D(B, P)| for the multi-task regression depth. It needs the constant `C`."""
+    """sup_B |D(B, P_n) - D(B, P)| for multi-task regression depth. It needs the constant `C`."""
     statement = Statement(
         "Depth deviation",
         "printed",

@@ -90,7 +90,7 @@ def theorem_3_1(setting: Setting | None = None, form: Form = "printed") -> Resul
 
 
 def _latent_terms(form: Form) -> dict[str, Expr]:
-    """The bound on d(ν̂_m, ν). The parameters of d∘g have radius √2 r, which the paper takes as r."""
+    """The bound on d(ν̂_m, ν). d∘g has radius √2 r, which the paper takes as r."""
     square_radius = r**2 if is_printed(form) else 2 * r**2
     return {
         "latent complexity": 2 * complexity(form, m, L_D + L_G + 1, z_norm, square_radius),

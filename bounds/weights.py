@@ -1,7 +1,7 @@
 """The constants of A.3, read from a network's weights."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -38,10 +38,11 @@ def network_constants(layers: Layers) -> NetworkConstants:
     >>> network_constants([np.diag([3.0, 4.0]), [[0.0, 12.0]]]).r
     13.0
     """
+    if not isinstance(layers, Iterable):
+        raise ValueError(f"a network must be a list of layers, got {layers!r}")
     weights, biases = [], []
     for index, layer in enumerate(layers):
-        paired = isinstance(layer, tuple) and len(layer) == 2 and np.ndim(layer[0]) == 2
-        weight, bias = layer if paired else (layer, None)  # type: ignore[misc]
+        weight, bias = _split(layer)
         weights.append(_finite(index, weight, dimensions=2))
         if bias is not None:
             biases.append(_finite(index, bias, dimensions=1))
@@ -79,6 +80,11 @@ def measured_parameters(critic: Layers, generator: Layers | None = None) -> dict
         parameters["M"] = max(parameters["M"], constants.M)
         parameters |= {f"L_{name}": constants.depth, f"N_{name}": constants.width}
     return parameters
+
+
+def _split(layer: Any) -> tuple[Any, Any]:
+    paired = isinstance(layer, tuple | list) and len(layer) == 2 and np.ndim(layer[0]) == 2
+    return (layer[0], layer[1]) if paired else (layer, None)
 
 
 def _finite(index: int, values: Any, dimensions: int) -> NDArray[np.float64]:

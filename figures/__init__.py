@@ -1,5 +1,13 @@
 """Draws finished results. Nothing here trains or measures, and nothing calls `show()`."""
 
+from figures.bounds import bounds_plot, dominance_plot, probability_plot, terms_plot
 from figures.rates import rate_figure, rate_plot
 
-__all__ = ["rate_figure", "rate_plot"]
+__all__ = [
+    "bounds_plot",
+    "dominance_plot",
+    "probability_plot",
+    "rate_figure",
+    "rate_plot",
+    "terms_plot",
+]

@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from bounds import rate, rate_exponent
-from figures.style import CurveStyle, curve_styles
+from figures.style import CurveStyle, curve_styles, lighten
 from simulations import StudyResult
 
 _PANEL_WIDTH, _PANEL_HEIGHT = 5.4, 3.6
@@ -127,8 +127,7 @@ def _draw_panel(
     handles.append(_draw_rate(ax, means, sizes, p))
     ax.set_xticks(sizes, [str(size) for size in sizes])
     ax.xaxis.set_minor_locator(NullLocator())
-    ax.grid(color="0.92", linewidth=0.6)
-    ax.spines[["top", "right"]].set_visible(False)
+    lighten(ax)
     place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (0, -0.16), "frameon": False}
     labels = [str(handle.get_label()) for handle in handles]
     legend = ax.legend(

@@ -3,10 +3,12 @@
 import itertools
 from dataclasses import dataclass
 
+from matplotlib.axes import Axes
+
 from simulations.studies.description import Description
 
 # Okabe and Ito's colour-blind-safe palette, without its yellow, which is faint on white.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#666666")
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#666666")
 _MARKERS = ("o", "s", "^", "D", "v", "P", "h", "*")
 
 
@@ -19,8 +21,13 @@ class CurveStyle:
 
 def curve_styles(description: Description) -> dict[str, CurveStyle]:
     """A method looks the same in every panel of a study. The clean sample is black and dotted."""
-    pairs = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS))
+    pairs = zip(itertools.cycle(COLOURS), itertools.cycle(_MARKERS))
     return {
         name: CurveStyle("black", ".", ":") if method.is_reference else CurveStyle(*next(pairs))
         for name, method in description.methods.items()
     }
+
+
+def lighten(ax: Axes) -> None:
+    ax.grid(color="0.92", linewidth=0.6)
+    ax.spines[["top", "right"]].set_visible(False)

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -83,6 +83,45 @@ def rates(
         device=device,
     )
     run_rates(study, profile, out, workers)
+
+
+@app.command
+def bound(
+    name: str,
+    /,
+    *parameters: str,
+    json: bool = False,
+    latex: bool = False,
+    solve: Literal["n", "K", "outliers"] | None = None,
+    error: float | None = None,
+    confidence: float | None = None,
+    plot: Path | None = None,
+) -> None:
+    """Evaluate a result as printed, as repaired and, for the theorem, as the sharp bound.
+
+    Parameters
+    ----------
+    name
+        theorem-3.1, proposition-3.1, proposition-3.2, corollary-3.1, lemma-3.1, lemma-3.2,
+        lemma-6.1, lemma-6.2, sharp, depth-deviation, or a rate of the talk such as tukey-median.
+    parameters
+        Values such as n=1e4 p=2 K=200. Any that are missing are asked for by name.
+    json
+        Print a JSON object with an entry for each form.
+    latex
+        Print the formulas in LaTeX. This needs no parameters.
+    solve
+        Find the n needed for --error, the best K, or the most outliers that --error allows.
+    error
+        The error to reach, with --solve n or --solve outliers.
+    confidence
+        Choose t so as to reach this probability. Default with --solve: 0.95.
+    plot
+        For theorem-3.1, a folder for four figures of how the bounds vary round this setting.
+    """
+    from momgan.bound import Request, run_bound
+
+    run_bound(Request(name, parameters, json, latex, solve, error, confidence, plot))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,7 +1,6 @@
 """`momgan rates`: run the study, print its slopes, and save the figure."""
 
 import math
-from io import BytesIO
 from pathlib import Path
 
 import joblib
@@ -10,13 +9,13 @@ from rich.console import Console
 from rich.table import Table
 
 from figures import rate_figure
+from momgan.output import figure_files, save_figure
 from momgan.progress import fit_progress
 from simulations import Study, StudyResult, run_study
-from simulations.studies.files import prepare_folder, write_atomically
+from simulations.studies.files import prepare_folder
 from simulations.studies.rates import FULL_ROWS, MOM_GAN, Profile
 from simulations.validation import whole_number
 
-_FIGURES = ("rates.png", "rates.pdf")
 _MOST_DEFAULT_WORKERS = 8
 
 
@@ -25,7 +24,7 @@ def run_rates(study: Study, profile: Profile, out: Path | None, workers: int | N
     if workers is None:
         workers = min(joblib.cpu_count(), _MOST_DEFAULT_WORKERS)
     whole_number("workers", workers)
-    folder = prepare_folder(out or default_out, _FIGURES)
+    folder = prepare_folder(out or default_out, figure_files("rates"))
     with fit_progress() as report:
         result = run_study(study, folder, workers, report)
 
@@ -34,10 +33,7 @@ def run_rates(study: Study, profile: Profile, out: Path | None, workers: int | N
     figure = rate_figure(result, FULL_ROWS if profile == "full" else None)
     if profile == "quick":
         figure.suptitle("Quick run, with few seeds and short training: not for citing")
-    for name in _FIGURES:
-        content = BytesIO()
-        figure.savefig(content, format=name.split(".")[1], dpi=200)
-        write_atomically(folder / name, content.getvalue())
+    save_figure(figure, folder, "rates")
     console.print(f"Tables and figure are in {folder}", soft_wrap=True)
 
 

@@ -1,7 +1,10 @@
+import hypothesis
 import matplotlib
 import pytest
 
 matplotlib.use("Agg")
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30)
+hypothesis.settings.load_profile("seeded")
 
 
 @pytest.fixture

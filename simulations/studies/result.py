@@ -74,7 +74,7 @@ class StudyResult:
             )
         runs = pd.read_csv(
             BytesIO(table),
-            dtype={"method": str, "blocks": "Int64"},
+            dtype={"method": "str", "blocks": "Int64"},
             keep_default_na=False,
             na_values=[""],
         )

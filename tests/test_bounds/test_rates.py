@@ -25,3 +25,13 @@ def test_arguments_broadcast_and_scalars_stay_floats():
 def test_bad_arguments_are_named(name, value):
     with pytest.raises(ValueError, match=f"^{name} must"):
         bounds.rate(**{"n": 10, name: value})
+
+
+@pytest.mark.parametrize(("b", "p", "beta"), [(1, 5, 2), (1, 1, 3), (0.5, 784, 0.1)])
+def test_minimax_rate_balances_bias_and_variance(b, p, beta):
+    n, bandwidth = 1e12, np.geomspace(1e-7, 1, 400_001)
+    log_variance = (b - p / 2) * np.log(bandwidth) - np.log(n) / 2
+    balance = np.exp(np.maximum((b + beta) * np.log(bandwidth), log_variance).min())
+    rate = bounds.minimax_rate(n, b, p, smoothness=beta)
+    assert rate == pytest.approx(max(balance, n**-0.5), rel=1e-3)
+    assert rate <= bounds.rate(n, b, p)

@@ -1,0 +1,124 @@
+"""Bounds against their parameters. Each takes results whose setting holds the swept arrays."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from bounds import PARAMETERS, Result
+from figures.style import COLOURS, lighten
+
+_DASHES = ("-", "--", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 3)), (0, (2, 1)))
+_GUIDE: dict[str, Any] = {"color": "0.4", "linestyle": ":"}
+
+
+def terms_plot(result: Result, ax: Axes | None = None) -> Axes:
+    """A bound and each of its terms, on log axes, against the one parameter that is an array."""
+    name, x = _swept(result)
+    ax = _axes(ax, name, "value", _title(result), yscale="log")
+    ax.plot(x, result.value, label="total", color="black", linewidth=4, alpha=0.3)
+    for (label, values), style in zip(result.terms.items(), _styles(), strict=False):
+        ax.plot(x, values, label=label, **style)
+    _legend(ax)
+    return ax
+
+
+def bounds_plot(results: Mapping[str, Result], ax: Axes | None = None) -> Axes:
+    """Labelled bounds, and the first one's trivial bound, against one parameter."""
+    first = _first(results)
+    ax = _axes(ax, _swept(first)[0], "bound on the error", "", yscale="log")
+    for (label, result), style in zip(results.items(), _styles(), strict=False):
+        note = "" if np.all(result.is_guarantee | np.isinf(result.value)) else " (no guarantee)"
+        if list(result.statement.terms) == ["statistical"]:
+            note += ", without model and optimisation error"
+        ax.plot(_swept(result)[1], result.value, label=label + note, **style)
+    if first.trivial is not None:
+        ax.plot(_swept(first)[1], first.trivial, label="trivial, with no data", **_GUIDE)
+    _legend(ax)
+    return ax
+
+
+def probability_plot(results: Mapping[str, Result], ax: Axes | None = None) -> Axes:
+    """The stated probability of labelled bounds against one parameter, such as K."""
+    ax = _axes(ax, _swept(_first(results))[0], "stated probability", "")
+    for (label, result), style in zip(results.items(), _styles(), strict=False):
+        # Where there is no bound, a probability of zero would look better than a negative one.
+        stated = np.where(np.isfinite(result.log_value), result.probability, np.nan)
+        ax.plot(_swept(result)[1], stated, label=label, **style)
+    ax.axhline(0, label="vacuous below this line", **_GUIDE)
+    _legend(ax)
+    return ax
+
+
+def dominance_plot(result: Result, ax: Axes | None = None) -> Axes:
+    """The largest term over a grid of b and p, as from `Setting(b=b[:, None], p=p)`."""
+    setting = result.setting
+    if len(setting.shape) != 2 or not (np.ndim(setting.b) and np.ndim(setting.p)):
+        raise ValueError(f"b and p must span a grid of two axes, got shape {setting.shape}")
+    ax = _axes(ax, "p", _axis_label("b"), _title(result), xscale="linear")
+    names = ["none", *result.statement.terms]
+    colours = ["white", *itertools.islice(itertools.cycle(COLOURS), len(names) - 1)]
+    index = np.vectorize(names.index)(result.dominant)
+    p, b = np.broadcast_arrays(setting.p, setting.b)
+    ax.pcolormesh(p, b, index, cmap=ListedColormap(colours), vmin=-0.5, vmax=len(names) - 0.5)
+    ax.grid(False)
+    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ends = np.array([b.min(), b.max()])
+    (elbow,) = ax.plot(2 * ends, ends, "k--", label="p = 2b")
+    patches = [Patch(color=colours[i], label=names[i]) for i in np.unique(index)]
+    ax.legend(handles=[*patches, elbow], title="largest term", fontsize=8.5, loc="upper right")
+    return ax
+
+
+def _first(results: Mapping[str, Result]) -> Result:
+    if not isinstance(results, Mapping) or not results:
+        raise ValueError(f"results must map labels to results, got {results!r}")
+    swept = {_swept(result)[0] for result in results.values()}
+    if len(swept) > 1:
+        raise ValueError(f"all results must sweep the same parameter, got {sorted(swept)}")
+    return next(iter(results.values()))
+
+
+def _swept(result: Result) -> tuple[str, Any]:
+    """Of several arrays, the one given first: the others are taken to follow it."""
+    arrays = [name for name, value in result.setting.given.items() if np.ndim(value)]
+    if len(result.setting.shape) != 1:
+        raise ValueError(f"a parameter must be a flat array, got shape {result.setting.shape}")
+    return arrays[0], np.asarray(result.setting.given[arrays[0]], dtype=np.float64)
+
+
+def _axes(ax: Axes | None, x: str, ylabel: str, title: str, **scales: str) -> Axes:
+    if ax is None:
+        import matplotlib.pyplot as plt  # Late, so that saving a figure never starts a GUI.
+
+        ax = plt.subplots(layout="constrained")[1]
+    ax.set(xlabel=_axis_label(x), ylabel=ylabel, title=title, **{"xscale": "log", **scales})
+    lighten(ax)
+    return ax
+
+
+def _axis_label(name: str) -> str:
+    return f"{name}, {PARAMETERS[name].meaning}"
+
+
+def _title(result: Result) -> str:
+    note = "" if np.all(result.is_guarantee) else ": no guarantee"
+    return f"{result.name}, {result.form}{note}"
+
+
+def _styles() -> Iterator[dict[str, Any]]:
+    for colour, dashes in zip(itertools.cycle(COLOURS), itertools.cycle(_DASHES)):
+        yield {"color": colour, "linestyle": dashes}
+
+
+def _legend(ax: Axes) -> None:
+    lines = ax.get_lines()
+    legend = ax.legend(lines, [str(line.get_label()) for line in lines], fontsize=8.5)
+    for text in legend.get_texts():
+        text.set_parse_math(False)

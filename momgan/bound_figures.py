@@ -1,0 +1,45 @@
+"""`momgan bound theorem-3.1 --plot`: the bounds as n, K, b and p vary round one setting."""
+
+import textwrap
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+import bounds
+import figures
+from bounds.questions import Bound
+from momgan.output import figure_files, save_figure
+from simulations.studies.files import prepare_folder
+
+_LARGEST_N = 1e300
+
+
+def save_bound_figures(forms: Mapping[str, Bound], setting: bounds.Setting, out: Path) -> None:
+    printed = forms["printed"]
+    if not (np.isfinite(printed(setting).log_value) and setting.n <= _LARGEST_N):
+        raise ValueError(f"--plot needs a setting with a bound, and n of at most {_LARGEST_N:g}")
+    n, blocks = float(setting.n), float(setting.K)
+    least = max(blocks, 2 * float(setting.n_o or 0) + 1)
+    over_n = setting.replace(n=np.geomspace(least, max(1e10, 100 * n), 400).clip(least))
+    # η follows K if the outliers are known, and x_norm follows p.
+    follows = {"eta": None} if setting.given.keys() & {"n_o", "eps"} else {}
+    counts = np.unique(np.geomspace(1, min(n, max(2000, 2 * blocks)), 400).astype(int))
+    over_k = setting.replace(K=counts, **follows)
+    grid = setting.replace(b=np.arange(1, 31)[:, None] / 10, p=np.arange(1, 21), x_norm=None)
+    drawings: dict[str, tuple[Callable[..., object], Any]] = {
+        "terms": (figures.terms_plot, printed(over_n)),
+        "bounds": (figures.bounds_plot, {form: bound(over_n) for form, bound in forms.items()}),
+        "probability": (figures.probability_plot, {form: f(over_k) for form, f in forms.items()}),
+        "dominance": (figures.dominance_plot, printed(grid)),
+    }
+    folder = prepare_folder(out, figure_files(*drawings))
+    for stem, (draw, results) in drawings.items():
+        figure = Figure(figsize=(6.4, 4.8), layout="constrained")
+        draw(results, figure.subplots())
+        shown = (results if isinstance(results, bounds.Result) else results["printed"]).setting
+        fixed = [f"{name}={float(x):g}" for name, x in shown.given.items() if not np.ndim(x)]
+        figure.supxlabel(textwrap.fill(", ".join(fixed), 100), fontsize=8)
+        save_figure(figure, folder, stem)

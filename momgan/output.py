@@ -1,0 +1,19 @@
+"""Saves figures."""
+
+from io import BytesIO
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from simulations.studies.files import write_atomically
+
+
+def figure_files(*stems: str) -> list[str]:
+    return [f"{stem}.{kind}" for stem in stems for kind in ("png", "pdf")]
+
+
+def save_figure(figure: Figure, folder: Path, stem: str) -> None:
+    for name in figure_files(stem):
+        content = BytesIO()
+        figure.savefig(content, format=name.rpartition(".")[2], dpi=200)
+        write_atomically(folder / name, content.getvalue())
