@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: rates test lint package-check benchmarks gallery
+.PHONY: rates test lint package-check benchmarks formulas gallery
 
 rates: $(VENV)/.installed
 	$(BIN)/momgan rates $(ARGS)
@@ -25,6 +25,9 @@ benchmarks: $(VENV)/.installed
 	$(BIN)/python benchmarks/formulas.py
 	$(BIN)/python benchmarks/measure.py
 	$(BIN)/python benchmarks/accuracy.py
+
+formulas: $(VENV)/.installed
+	$(BIN)/python docs/write_formulas.py
 
 gallery: $(VENV)/.installed
 	$(BIN)/momgan rates --full --out figures/gallery/rates

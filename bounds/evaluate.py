@@ -8,7 +8,7 @@ is done again in extended precision, and failing that by mpmath.
 import functools
 import math
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
@@ -24,7 +24,8 @@ from bounds.symbols import m, n
 
 Number = Fraction | NDArray[np.float64]
 
-_CHUNK = 2**14
+_CHUNK = 2**15
+_EXACT_CHUNK = 32
 
 
 class Evaluator:
@@ -41,6 +42,7 @@ class Evaluator:
         self._scalars = {k: v for k, v in numbers.items() if isinstance(v, Fraction)}
         self._exact = _Exact(self._scalars, self.rules)
         self.inputs = functools.cache(self._inputs)
+        self._constant = functools.cache(self._constant_in)
 
     def _inputs(self, node: sympy.Basic) -> frozenset[sympy.Symbol]:
         """The symbols that `node` depends on, once the rules are applied."""
@@ -50,6 +52,18 @@ class Evaluator:
 
     def missing(self, node: sympy.Basic) -> list[str]:
         return sorted(str(symbol) for symbol in self.inputs(node) if symbol not in self.numbers)
+
+    def is_single(self, node: sympy.Basic) -> bool:
+        """Whether single numbers alone decide it."""
+        return self.inputs(node) <= self._scalars.keys()
+
+    def as_sympy(self, node: sympy.Basic) -> sympy.Basic:
+        """A single value, as an integer if it is a short one."""
+        value = self._exact.evaluate(node)
+        if isinstance(value, bool):
+            return sympy.sympify(value)
+        whole = mpmath.isint(value) and abs(value) < 10**9
+        return sympy.Integer(int(value)) if whole else sympy.Float(value, 30)
 
     def number(self, node: sympy.Expr) -> Any:
         """An array; or a float; or an mpmath number, for a single value that no float can hold."""
@@ -81,16 +95,31 @@ class Evaluator:
         if not arrays:
             return float(self._exact.evaluate(node))
 
-        def constant(part: sympy.Basic) -> Any:
-            return None if self.inputs(part) & arrays.keys() else self._exact.evaluate(part)
-
         for dtype in np.float64, np.longdouble:
             with (
                 suppress(FloatingPointError),
                 np.errstate(over="raise", under="raise", divide="ignore", invalid="ignore"),
             ):
-                return _Vector(arrays, self.rules, constant, dtype).value(node)
-        return [float(_Exact(row, self.rules).evaluate(node)) for row in self._rows(arrays)]
+                return _Vector(arrays, self.rules, self._constant, dtype).value(node)
+        size = len(next(iter(arrays.values())))
+        if size <= _EXACT_CHUNK:
+            return [float(_Exact(row, self.rules).evaluate(node)) for row in self._rows(arrays)]
+        # Halving leaves the slow arithmetic to the entries that need it.
+        halves = slice(size // 2), slice(size // 2, None)
+        parts = [{symbol: array[half] for symbol, array in arrays.items()} for half in halves]
+        return np.concatenate([self._chunk(node, part) for part in parts])
+
+    def _constant_in(self, node: sympy.Basic, dtype: Any) -> Any:
+        """The value of a node that no array reaches, or else None."""
+        if not self.is_single(node):
+            return None
+        value = self._exact.evaluate(node)
+        if isinstance(value, bool):
+            return value
+        if not mpmath.isfinite(value):
+            return dtype(float(value))
+        mantissa, exponent = mpmath.frexp(value)
+        return np.ldexp(dtype(float(mantissa)), max(min(exponent, 2**20), -(2**20)))
 
     def _rows(
         self, arrays: dict[sympy.Symbol, NDArray[np.float64]]
@@ -123,11 +152,11 @@ class _Walker:
         if node.is_Relational:
             return self._compare(node)
         if node.is_Mul:
-            # Dividing, rather than multiplying by a reciprocal, keeps 49 / 49 at one.
-            below = [x.base for x in node.args if x.is_Pow and x.exp == -1]
-            above = [x for x in node.args if not (x.is_Pow and x.exp == -1)]
-            product = functools.reduce(operator.mul, map(self.value, above or [sympy.S.One]))
-            return functools.reduce(self._divide, map(self.value, below), product)
+            above, below = _factors(node)
+            product = self._combine(operator.mul, map(self.value, above))
+            if not below:
+                return product
+            return self._divide(product, self._combine(operator.mul, map(self.value, below)))
         arguments = [self.value(x) for x in node.args]
         if isinstance(node, Computed):
             return self._call(node, arguments)
@@ -137,16 +166,24 @@ class _Walker:
         if node.func not in self.operations:
             raise ValueError(f"{node.func.__name__} cannot be evaluated, in {node}")
         operation = self.operations[node.func]
-        return (
-            operation(*arguments) if len(arguments) == 1 else functools.reduce(operation, arguments)
-        )
+        if node.is_Add:
+            return self._combine(operation, arguments)
+        if len(arguments) == 1:
+            return operation(*arguments)
+        return functools.reduce(operation, arguments)
+
+    def _combine(self, operation: Callable[[Any, Any], Any], values: Iterable[Any]) -> Any:
+        """Single numbers come first, so that they cost an array one pass between them."""
+        return functools.reduce(operation, sorted(values, key=lambda x: isinstance(x, np.ndarray)))
 
     def _compare(self, relation: sympy.Basic) -> Any:
         if relation.func is sympy.Eq:
             return self.value(relation.lhs) == self.value(relation.rhs)
         small, large = self.value(relation.lts), self.value(relation.gts)
-        margin = self.slack * abs(small)
-        return small + margin < large if relation.rel_op in ("<", ">") else small - margin <= large
+        # Both sides are at least zero in every relation here.
+        if relation.rel_op in ("<", ">"):
+            return small * (1 + self.slack) < large
+        return small * (1 - self.slack) <= large
 
     def _piecewise(self, node: sympy.Piecewise) -> Any:
         raise NotImplementedError
@@ -159,6 +196,18 @@ class _Walker:
 
     def _call(self, node: Computed, arguments: list[Any]) -> Any:
         raise NotImplementedError
+
+
+@functools.lru_cache(maxsize=4096)
+def _factors(product: sympy.Mul) -> tuple[list[sympy.Expr], list[sympy.Expr]]:
+    """Above and below the line. Dividing, unlike multiplying by 1/49, keeps 49/49 at one."""
+    above, below = [], []
+    for factor in product.args:
+        if factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
+            below.append(sympy.Pow(factor.base, -factor.exp, evaluate=factor.exp == -1))
+        else:
+            above.append(factor)
+    return above or [sympy.S.One], below
 
 
 def _real_power(base: Any, exponent: Any) -> Any:
@@ -247,7 +296,7 @@ class _Vector(_Walker):
         self,
         arrays: Mapping[sympy.Symbol, NDArray[np.float64]],
         rules: Mapping[sympy.Symbol, sympy.Expr],
-        constant: Callable[[sympy.Basic], Any],
+        constant: Callable[[sympy.Basic, Any], Any],
         dtype: Any,
     ) -> None:
         super().__init__(rules)
@@ -255,15 +304,8 @@ class _Vector(_Walker):
         self._constant, self._dtype = constant, dtype
 
     def _compute(self, node: sympy.Basic) -> Any:
-        constant = self._constant(node)
-        if constant is None:
-            return super()._compute(node)
-        if isinstance(constant, bool):
-            return constant
-        if not mpmath.isfinite(constant):
-            return self._dtype(float(constant))
-        mantissa, exponent = mpmath.frexp(constant)
-        return np.ldexp(self._dtype(float(mantissa)), max(min(exponent, 2**20), -(2**20)))
+        constant = self._constant(node, self._dtype)
+        return super()._compute(node) if constant is None else constant
 
     def _piecewise(self, node: sympy.Piecewise) -> Any:
         conditions, pieces = [], []

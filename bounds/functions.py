@@ -1,6 +1,7 @@
 """Functions that appear in the expressions and that sympy lacks, or would round wrongly."""
 
 from collections.abc import Callable
+from numbers import Real
 from typing import Any, ClassVar
 
 import mpmath
@@ -115,10 +116,12 @@ class BinomialLevel(Computed):
         few = trials <= _LARGEST_BINOMIAL_TRIALS
         shapes = np.where(few, successes, 1), np.where(few, trials - successes + 1, 1)
         with np.errstate(under="ignore"):
-            # The inverse loses its digits near the end of double precision.
-            quantile = np.where(few & (t < 600), special.betaincinv(*shapes, np.exp(-t)), 0)
+            chance = np.exp(-t)
+            quantile = special.betaincinv(*shapes, chance)
+            # The inverse is wrong at a few large arguments, and near the end of double precision.
+            sound = few & (t < 600) & (special.betainc(*shapes, quantile) <= chance * (1 + 1e-7))
         hoeffding = np.fmax(successes / trials - np.sqrt(t / (2 * trials)), 0)
-        return np.fmax(quantile, hoeffding)
+        return np.fmax(np.where(sound, quantile, 0), hoeffding)
 
 
 class DyadicChain(Computed):
@@ -159,10 +162,10 @@ def users_complexity(function: Callable[[float], float]) -> type[Computed]:
     """A user's bound on the Rademacher complexity, as a function of the number of points."""
 
     def checked(size: float) -> float:
-        value = float(function(float(size)))
-        if not 0 <= value < np.inf:
-            raise ValueError(f"rademacher({size:g}) must be finite and at least 0, got {value}")
-        return value
+        value = function(float(size))
+        if not (isinstance(value, Real | sympy.Float) and 0 <= float(value) < np.inf):
+            raise ValueError(f"rademacher({size:g}) must be finite and at least 0, got {value!r}")
+        return float(value)
 
     class Rademacher(Computed):
         tex = r"\mathcal{R}_{%s}"

@@ -29,13 +29,20 @@ A_3 = Hypothesis("A.3", "the parameters have norm at most r, and no singular val
 SANE_MAJORITY = Hypothesis(
     "η > 1/2", "most blocks are free of outliers", (eta > Rational(1, 2),), defines=True
 )
-EQUAL_BLOCKS = Hypothesis("K divides n", "the blocks hold n/K points", (Eq(K * block_size, n),))
+EQUAL_BLOCKS = Hypothesis(
+    "K divides n",
+    "the blocks hold n/K points",
+    # Beyond 2^53 an array has rounded n.
+    holds=(Eq(K * block_size, n), n <= 2**53),
+    fails=K * block_size < n,
+    needs_proof=True,
+)
 FIXED_IN_ADVANCE = Hypothesis(
     "fixed in advance",
     "K and the classes of networks, with their r and M, are chosen before the data are seen",
     fails=Eq(norms_measured, 1),
 )
-RELU = Hypothesis("a ≤ 1", "the activation is ReLU", (a <= 1,))
+RELU = Hypothesis("ReLU", "the activation is ReLU, so a = 1", fails=(a < 1) | (a > 1))
 UNIT_CRITIC = Hypothesis("B ≤ 1", "the critic's values lie in [-1, 1]", (B <= 1,))
 LATENT_LAW = Hypothesis("latent law", "the latents have a density on the real line")
 GENERATOR_SHAPE = Hypothesis(

@@ -51,7 +51,10 @@ def asymptotics(
         low, high = {"K": (0, 1), "n_o": (0, 1), "m": (0, 1000)}.get(name, (-1000, 1000))
         if not (isinstance(power, Real) and low <= power <= high):
             raise ValueError(f"the power of {name} must be in [{low}, {high}], got {power!r}")
-    powers = {"n": 1.0, **_DEFAULT_POWERS, **powers}
+    if setting.shape:
+        raise ValueError("asymptotics take a setting of single numbers, got arrays")
+    fixed_fraction = {"n_o": 1.0} if setting.eps else {}
+    powers = {"n": 1.0, **_DEFAULT_POWERS, **fixed_fraction, **powers}
     needs_sane_blocks = any(
         hypothesis.defines and relation.has(s.eta, s.n_o)
         for hypothesis in statement.hypotheses
@@ -112,14 +115,13 @@ class _Orders:
         raise ValueError(f"the order of {node} is not known; give it as a sympy expression in n")
 
     def possible(self, relation: sympy.Basic) -> bool:
-        """False only for a relation among constants that the setting breaks."""
-        if self._varies(relation) or self._evaluator.missing(relation):
-            return True
-        return bool(self._constant(sympy.Piecewise((1, relation), (0, True))))
+        """False only for a relation that the setting breaks, and that no growth changes."""
+        grows = any(self._growth.get(x, Order(0.0)).power for x in self._evaluator.inputs(relation))
+        return bool(grows or self._evaluator.missing(relation) or self._evaluator.truth(relation))
 
     def _holds(self, relation: sympy.Basic) -> bool:
         if self._varies(relation):
-            return self.order(relation.lts) <= self.order(relation.gts)
+            return self.order(relation.lts) <= self.order(relation.gts) and self.possible(relation)
         self._require(relation)
         return self.possible(relation)
 
@@ -128,8 +130,6 @@ class _Orders:
 
     def _constant(self, node: sympy.Expr) -> float:
         self._require(node)
-        if self._evaluator.shape:
-            raise ValueError("asymptotics take a setting of single numbers, got arrays")
         return float(self._evaluator.number(node))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from sympy import E, Expr, Ge, exp, sqrt, sympify
+from sympy import Add, Dummy, E, Expr, exp, lambdify, log, sqrt, sympify
 
 from bounds import symbols
 from bounds.functions import users_complexity
@@ -36,8 +36,8 @@ Complexity = Callable[[Expr], Expr]
 GENERATOR_ERROR_KNOWN = Hypothesis(
     "Δ_G",
     "generator_error bounds the generators' distance from any empirical law of the inliers; "
-    "left out it counts as 0, which bounded weights do not reach",
-    (Ge(generator_error, 0, evaluate=False),),
+    "it must be given and positive, as bounded weights do not reach 0",
+    (generator_error > 0,),
     needs_proof=True,
 )
 _ZERO_GENERATOR_ERROR_FLAW = (
@@ -175,15 +175,26 @@ def _critics(form: Form, rademacher: Any, setting: Setting | None) -> _Critics:
         ours = rademacher.xreplace(
             {x: symbols.PARAMETERS[name].symbol for x, name in names.items()}
         )
-        if ours.is_negative:
-            raise ValueError(f"rademacher must be at least 0, got {rademacher}")
-        return _Critics(lambda size: ours.xreplace({n: sympify(size)}), trusted, None, setting)
+        if _is_plainly_positive(ours):
+            return _Critics(lambda size: ours.xreplace({n: sympify(size)}), trusted, None, setting)
+        if ours.free_symbols != {n}:
+            raise ValueError(
+                f"rademacher in several parameters must be built from positive terms, got {ours}"
+            )
+        rademacher = lambdify(n, ours, "math")
     if callable(rademacher):
         return _Critics(users_complexity(rademacher), trusted, None, setting)
     if rademacher is not None:
         setting = setting.replace(rademacher=rademacher)
     # The complexity falls with the number of points, so one block's bounds that of more.
     return _Critics(lambda size: symbols.rademacher, trusted, None, setting)
+
+
+def _is_plainly_positive(expression: Expr) -> bool:
+    """Nothing in it can cancel, so its sign and its order in n can be read off."""
+    plain = expression.xreplace({log(n): Dummy(positive=True)})
+    summands = [term for total in plain.atoms(Add) for term in total.args]
+    return not plain.has(log) and all(part.is_nonnegative for part in [plain, *summands])
 
 
 def _generator_gap(form: Form, critics: _Critics) -> Statement:

@@ -1,8 +1,12 @@
-"""Questions put to a bound. Each answer is evaluated again, exactly, before it is returned."""
+"""Questions put to a bound. Each answer is evaluated again before it is returned.
+
+The confidence defaults to 1 - δ if the setting has `delta` or `t`, and otherwise to 95%.
+"""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from numbers import Real
 from typing import Any
 
@@ -21,6 +25,7 @@ Bound = Callable[[Setting], Result]
 _LARGEST = 10**MAX_DIGITS
 _SWEEP = 4096
 _LARGEST_SWEPT_K = 2**52
+_LARGEST_SWEPT_N = 1e300
 
 
 @dataclass(frozen=True)
@@ -54,56 +59,69 @@ def at_confidence(bound: Bound, setting: Setting, confidence: float) -> Result:
     return bound(setting.replace(t=np.log(events / np.where(spare > 0, spare, 1 - confidence))))
 
 
-def required_n(bound: Bound, setting: Setting, error: float, confidence: float = 0.95) -> Answer:
+def required_n(
+    bound: Bound, setting: Setting, error: float, confidence: float | None = None
+) -> Answer:
     """An n at which the bound is at most `error`, while at n - 1 it is not.
 
     It is the smallest such n wherever the bound falls with n. K and the rest stay as they are set.
     """
     _check_question(setting, error)
+    level = _confidence(setting, confidence)
     least = max(int(setting.K or 1), 2 * int(setting.n_o or 0) + 1)
 
-    def at(n: int) -> Result:
-        return at_confidence(bound, setting.replace(n=n), confidence)
+    def at(n: Any) -> Result:
+        return at_confidence(bound, setting.replace(n=n), level)
 
     def enough(n: int) -> bool:
-        return _meets(at(n), error, confidence)
+        return bool(_meets(at(n), error, level))
 
-    n = _first_true(enough, least)
-    if n is None:
+    # With a fixed fraction, the bound may hold only in windows that end as the next outlier comes.
+    ends = [n for n in _last_sizes_per_outlier(setting) if n >= least]
+    windows = np.flatnonzero(_meets(at(ends), error, level) if ends else [])
+    if len(windows) and enough(ends[windows[0]]):
+        bracket = _narrowed(enough, ([least - 1, *ends])[windows[0]], ends[windows[0]])
+    elif (found := _threshold(enough, least)) is not None:
+        bracket = found
+    else:
         raise ValueError(
             f"no n up to 10^{MAX_DIGITS} was found with a bound of at most {error} at confidence "
-            f"{confidence}; at n = {least} it is {at(least)}, and in the limit {at(_LARGEST)}"
+            f"{level}; at n = {least} it is {at(least)}, and in the limit {at(_LARGEST)}"
         )
-    return _verified(n, at(n), error, confidence)
+    return _verified(bracket[1], at(bracket[1]), error, level)
 
 
-def most_outliers(bound: Bound, setting: Setting, error: float, confidence: float = 0.95) -> Answer:
+def most_outliers(
+    bound: Bound, setting: Setting, error: float, confidence: float | None = None
+) -> Answer:
     """The most outliers, in whichever blocks, that keep the bound within `error`."""
     _check_question(setting, error, "n")
+    level = _confidence(setting, confidence)
 
     def at(count: int) -> Result:
-        return at_confidence(bound, setting.replace(n_o=count, eta=None), confidence)
+        return at_confidence(bound, setting.replace(n_o=count, eta=None), level)
 
     def too_many(count: int) -> bool:
-        return bool(2 * count >= setting.numbers[s.n]) or not _meets(at(count), error, confidence)
+        return bool(2 * count >= setting.numbers[s.n]) or not _meets(at(count), error, level)
 
-    count = _first_true(too_many, 0)
-    if not count:
+    count, _ = _threshold(too_many, 0) or (-1, 0)
+    if count < 0:
         raise ValueError(
-            f"even without outliers the bound is not within {error} at confidence {confidence}: "
-            f"{at(0)}"
+            f"even without outliers the bound is not within {error} at confidence {level}: {at(0)}"
         )
-    return _verified(count - 1, at(count - 1), error, confidence)
+    return _verified(count, at(count), error, level)
 
 
-def best_K(bound: Bound, setting: Setting, confidence: float = 0.95) -> Answer:
+def best_K(bound: Bound, setting: Setting, confidence: float | None = None) -> Answer:
     """The K with the smallest bound at `confidence`, wherever the outliers fall among the blocks.
 
     It tries every K up to 4096, the 4096 from 2 n_o on, and a geometric grid up to n, and then
     narrows down round the best of these.
     """
     _check_question(setting, 1, "n")
-    setting = setting.replace(eta=None)
+    if setting.numbers[s.n] > _LARGEST_SWEPT_N:
+        raise ValueError(f"the best K is sought for n up to {_LARGEST_SWEPT_N:g}, got a larger one")
+    confidence, setting = _confidence(setting, confidence), setting.replace(eta=None)
     largest = min(int(setting.numbers[s.n]), _LARGEST_SWEPT_K)
     evaluator = setting.evaluator()
     outliers = 0 if evaluator.missing(s.n_o) else int(evaluator.number(s.n_o))
@@ -152,31 +170,50 @@ def smallest_networks(setting: Setting) -> dict[str, int]:
 def _least_width(setting: Setting, name: str, condition: sympy.Basic) -> int:
     if missing := setting.replace(**{name: 1}).evaluator().missing(condition):
         raise MissingParameterError("Condition (3.1)", missing)
-    width = _first_true(lambda x: setting.replace(**{name: x}).evaluator().truth(condition), 1)
-    if width is None:
+    found = _threshold(lambda x: setting.replace(**{name: x}).evaluator().truth(condition), 1)
+    if found is None:
         raise ValueError(f"no {name} up to 10^{MAX_DIGITS} meets (3.1)")
-    return width
+    return found[1]
 
 
-def _first_true(holds: Callable[[int], Any], least: int) -> int | None:
-    """A k at which `holds` is true, and at k - 1 false unless k is `least`."""
+def _confidence(setting: Setting, confidence: float | None) -> float:
+    """As given; or else 1 - δ if the setting has `delta` or `t`; or else 95%."""
+    if confidence is not None:
+        return confidence
+    evaluator = setting.evaluator()
+    return 0.95 if evaluator.missing(s.delta) else float(evaluator.number(1 - s.delta))
+
+
+def _last_sizes_per_outlier(setting: Setting) -> list[int]:
+    """The largest n with ⌊εn⌋ = k, for the first few thousand k and a grid of larger ones."""
+    if not setting.eps:
+        return []
+    counts = np.union1d(np.arange(1, _SWEEP), np.geomspace(1, 2**52, _SWEEP).astype(np.int64))
+    ends = (math.ceil(int(count) / Fraction(str(setting.numbers[s.eps]))) - 1 for count in counts)
+    return [end for end in ends if end < 10**14]
+
+
+def _threshold(holds: Callable[[int], Any], least: int) -> tuple[int, int] | None:
+    """Neighbours at which `holds` is false and then true. It counts as false below `least`."""
     false, true = least - 1, least
     while not holds(true):
         if true == _LARGEST:
             return None
         # Small steps first, so as not to leap over a window in which a bound holds.
         false, true = true, min(true * 5 // 4 + 1 if true < 10**15 else true**2, _LARGEST)
-    while true - false > 1:
+    return _narrowed(holds, false, true)
+
+
+def _narrowed(holds: Callable[[int], Any], false: int, true: int) -> tuple[int, int]:
+    """Bisection, to the first 40 digits."""
+    while true - false > max(1, true // 10**40):
         middle = math.isqrt(false * true) if true > 4 * false > 0 else (false + true) // 2
-        # Past 40 digits the bound changes by less than its own rounding.
-        if true - false < true // 10**40:
-            break
         false, true = (false, middle) if holds(middle) else (middle, true)
-    return true
+    return false, true
 
 
-def _meets(result: Result, error: float, confidence: float) -> bool:
-    return bool(result.value <= error and result.probability >= confidence)
+def _meets(result: Result, error: float, confidence: float) -> Any:
+    return (result.value <= error) & (result.probability >= confidence)
 
 
 def _verified(value: int, result: Result, error: float, confidence: float) -> Answer:

@@ -1,5 +1,8 @@
 """The rate of Remark 2, n^(-b/p) ∨ n^(-1/2), and the minimax rate for a smooth target."""
 
+import math
+import sys
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -28,6 +31,8 @@ def rate(n: ArrayLike, b: ArrayLike = 1, p: ArrayLike = 1) -> Value:
     >>> rate(10_000, b=1, p=2)
     0.01
     """
+    if isinstance(n, int) and n > sys.float_info.max:
+        return _unwrap(np.exp(math.log(n) * np.asarray(rate_exponent(b, p))))
     size = _positive("n", n)
     if np.any(size < 1):
         raise ValueError(f"n must be at least 1, got {n!r}")
@@ -44,19 +49,19 @@ def minimax_rate(
     >>> minimax_rate(256, b=1, p=6, smoothness=1)
     0.25
     """
-    beta = _positive("smoothness", smoothness)
+    beta = _positive("smoothness", smoothness, or_zero=True)
     rate_exponent(b, p)
     exponent = (_positive("b", b) + beta) / (2 * beta + _positive("p", p))
     return _unwrap(np.asarray(rate(n, b=exponent, p=1)))
 
 
-def _positive(name: str, value: ArrayLike) -> NDArray[np.float64]:
-    problem = f"{name} must be a positive, finite number or an array of them, got "
+def _positive(name: str, value: ArrayLike, or_zero: bool = False) -> NDArray[np.float64]:
+    problem = f"{name} must be finite and {'at least 0' if or_zero else 'positive'}, got "
     try:
         array = np.asarray(value, dtype=np.float64)
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(problem + repr(value)) from error
-    if not np.all(np.isfinite(array) & (array > 0)):
+    if not np.all(np.isfinite(array) & (array >= 0 if or_zero else array > 0)):
         raise ValueError(problem + repr(value))
     return array
 

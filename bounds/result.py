@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -59,7 +58,7 @@ class Result:
 
     @cached_property
     def expr(self) -> sympy.Expr:
-        """The bound with single numbers put in exactly.
+        """The bound with the setting's single numbers put in, and worked out to 30 digits.
 
         Arrays stay symbols. So does what was left out, unless all of that can be derived.
         """
@@ -67,13 +66,17 @@ class Result:
         rules = {} if evaluator.missing(self.formula) else evaluator.rules
 
         def filled(node: sympy.Basic) -> sympy.Basic:
-            return node.xreplace({symbol: exact(symbol) for symbol in node.free_symbols})
-
-        def exact(symbol: sympy.Symbol) -> sympy.Basic:
-            if symbol in rules:
-                return filled(rules[symbol])
-            number = evaluator.numbers.get(symbol)
-            return sympy.Rational(number) if isinstance(number, Fraction) else symbol
+            if node in rules:
+                return filled(rules[node])
+            if isinstance(node, sympy.Tuple):
+                return node.func(*map(filled, node.args))
+            if (
+                node.free_symbols
+                and evaluator.is_single(node)
+                and (rules or not node.has(*evaluator.rules))
+            ):
+                return evaluator.as_sympy(node)
+            return node.func(*map(filled, node.args)) if node.args else node
 
         return filled(self.formula) if np.any(self._defined) else sympy.oo
 
@@ -174,7 +177,7 @@ class Result:
     def asymptotics(self, **powers: float) -> Asymptotics:
         """The order in n of each term, when K, n_o, m, r or M grow as the given powers of n.
 
-        By default m = n and the others are fixed.
+        By default m = n and the others are fixed, but a positive `eps` keeps n_o = εn.
         """
         return asymptotics(self.statement, self.setting, powers, self._require)
 

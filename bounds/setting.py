@@ -50,7 +50,7 @@ class Setting:
     Setting(n=10000, K=25)
     """
 
-    def __init__(self, **values: Any) -> None:
+    def __init__(self, /, **values: Any) -> None:
         self.given = {name: value for name, value in values.items() if value is not None}
         self.numbers: dict[sympy.Symbol, Number] = {
             _parameter(name).symbol: _checked(name, value) for name, value in self.given.items()
@@ -78,7 +78,7 @@ class Setting:
     def __repr__(self) -> str:
         return f"Setting({', '.join(f'{name}={value!r}' for name, value in self.given.items())})"
 
-    def replace(self, **changes: Any) -> "Setting":
+    def replace(self, /, **changes: Any) -> "Setting":
         """A copy with values changed, or dropped if None. `eps` displaces `n_o`, and so on."""
         displaced = {ALTERNATIVES.get(name) for name, value in changes.items() if value is not None}
         kept = {name: value for name, value in self.given.items() if name not in displaced}

@@ -7,7 +7,7 @@ from sympy import And, Eq, Expr, Integer, Rational, ceiling, exp, log, loggamma,
 
 from bounds import symbols
 from bounds.functions import BinomialLevel, DyadicChain, LogBinomial
-from bounds.notation import block_size, holder_diameter
+from bounds.notation import FIXED_IN_ADVANCE, block_size, holder_diameter
 from bounds.result import Result, as_setting
 from bounds.setting import Setting
 from bounds.statement import Hypothesis, Statement, cases, check_choice, larger, smaller
@@ -108,6 +108,7 @@ def _statement(form: SharpForm, distance: Distance, given: tuple[str, ...]) -> S
                 "approximation_error is given",
             ),
             domain,
+            *([FIXED_IN_ADVANCE] if "generator_lipschitz" in given else []),
         ),
         {**branches, "w_n": mean_error(n)},
         trivial=diameter,

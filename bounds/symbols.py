@@ -65,15 +65,15 @@ L_G = _count("L_G", "the generator's hidden layers", r"L_{\mathcal{G}}", high=10
 N_D = _count("N_D", "the critic's width", r"N_{\mathcal{D}}")
 N_G = _count("N_G", "the generator's width", r"N_{\mathcal{G}}")
 C_p = _positive("C_p", "the constant of condition (3.1)")
-x_norm = _define("x_norm", "E max‖x_i‖ over the inliers", r"\mathbb{E}\max\|x_i\|")
-z_norm = _define("z_norm", "E max|z_i| over the latents", r"\mathbb{E}\max|z_i|")
+x_norm = _define("x_norm", "E max‖x_i‖ over the inliers", r"\mathbb{E}\max\lVert x_i \rVert")
+z_norm = _define("z_norm", "E max‖z_i‖ over the latents", r"\mathbb{E}\max\lVert z_i \rVert")
 norms_measured = _define(
     "norms_measured", "1 if r and M were read after training", high=1, brackets="[]", whole=True
 )
 
 rademacher = _define("rademacher", "a bound on one block's Rademacher complexity", r"\mathcal{R}")
 approximation_error = _define("approximation_error", "sup_h inf_d ‖h - d‖_∞", r"\mathcal{E}")
-deviation = _define("deviation", "sup_d |MoM[d] - E d|", r"\Delta")
+deviation = _define("deviation", "the largest gap between MoM[d] and E d", r"\Delta")
 generator_gap = _define("generator_gap", "inf_g sup_d (MoM[d] - E d(g(z)))", "G")
 latent_error = _define("latent_error", "the distance of the latents from their law", r"d_{\nu}")
 generator_error = _define("generator_error", "the worst fit to an empirical law", r"\Delta_G")

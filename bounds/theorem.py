@@ -174,8 +174,8 @@ def _critics_approximate() -> Hypothesis:
     return Hypothesis(
         "𝓔 ≤ A",
         "the critics approximate the Hölder class within the approximation term; "
-        "give approximation_error to show it",
-        (symbols.approximation_error <= _approximation,),
+        "give a positive approximation_error to show it",
+        (symbols.approximation_error > 0, symbols.approximation_error <= _approximation),
         fails=And(b <= 1, too_simple, evaluate=False),
         needs_proof=True,
     )

@@ -77,7 +77,8 @@ def run_bound(request: Request) -> None:
     if request.plot:
         from momgan.bound_figures import save_bound_figures  # Late, as it loads matplotlib.
 
-        save_bound_figures(forms, setting, request.plot)
+        printed, _ = _evaluate(forms["printed"], setting, request)
+        save_bound_figures(forms, printed.setting, request.plot)
     if request.json:
         print(json.dumps(records, indent=2, allow_nan=False))
     else:
@@ -91,8 +92,10 @@ def _evaluate(
     if request.solve is None:
         if confidence is None:
             return bound(setting), {}
-        return bounds.at_confidence(bound, setting, confidence), {}
-    confidence = 0.95 if confidence is None else confidence
+        result = bounds.at_confidence(bound, setting, confidence)
+        if result.probability < confidence:
+            raise ValueError(f"no t gives {result.name} a probability of {confidence} here")
+        return result, {}
     if request.error is None:
         answer = bounds.best_K(bound, setting, confidence)
     else:

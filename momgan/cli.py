@@ -115,7 +115,7 @@ def bound(
     error
         The error to reach, with --solve n or --solve outliers.
     confidence
-        Choose t so as to reach this probability. Default with --solve: 0.95.
+        Choose t so as to reach this probability. Default with --solve: 1 - delta, or else 0.95.
     plot
         For theorem-3.1, a folder for four figures of how the bounds vary round this setting.
     """

@@ -1,6 +1,7 @@
 """Every Python snippet in the manual, and every example, runs."""
 
 import re
+import runpy
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -26,3 +27,8 @@ def test_snippets_run(name, tmp_path, monkeypatch, capsys):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_page_of_formulas_is_up_to_date():
+    page = runpy.run_path(str(ROOT / "docs/write_formulas.py"))["page"]()
+    assert (ROOT / "docs/formulas.md").read_text("utf-8") == page, "run `make formulas`"

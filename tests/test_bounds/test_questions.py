@@ -89,3 +89,21 @@ def test_smallest_networks_meet_the_condition_with_nothing_to_spare(n, p, depth)
 def test_questions_without_an_answer(base, ask, message):
     with pytest.raises(ValueError, match=message):
         ask(base)
+
+
+@pytest.mark.parametrize(("blocks", "error"), [(1, 0.11), (21, 0.15056)])
+def test_required_n_finds_a_window_between_two_outliers(blocks, error):
+    setting = bounds.Setting(p=1, K=blocks, eps=0.001, delta=0.05)
+    sizes = np.arange(blocks, 20_000)
+    first = sizes[BOUNDS[-1](setting.replace(n=sizes)).value <= error][0]
+    assert bounds.required_n(BOUNDS[-1], setting, error).value == first
+
+
+def test_the_setting_s_delta_is_the_default_confidence(base):
+    answer = bounds.required_n(bounds.sharp_bound, base.replace(delta=0.001), 0.1)
+    assert answer.result.probability == pytest.approx(0.999)
+
+
+def test_most_outliers_of_a_huge_sample(base):
+    answer = bounds.most_outliers(bounds.sharp_bound, base.replace(n=10**60, K=1), 0.1)
+    assert answer.value / 10**60 == pytest.approx(0.025)

@@ -8,6 +8,7 @@ from pathlib import Path
 import mpmath
 import numpy as np
 import pytest
+import sympy
 
 import bounds
 
@@ -75,4 +76,6 @@ def test_all_cases_at_once_as_arrays(group):
 def test_sympy_s_own_arithmetic_gives_the_same_value(bound, form):
     for case in CASES[::4]:
         result = bound(bounds.Setting(**case["params"]), form)
+        exact = {x: sympy.Rational(value) for x, value in result.setting.numbers.items()}
+        assert float(result.formula.xreplace(exact)) == pytest.approx(result.value, rel=1e-12)
         assert float(result.expr) == pytest.approx(result.value, rel=1e-12)

@@ -25,6 +25,14 @@ def test_the_expression_can_be_lambdified(base, bound):
     np.testing.assert_allclose([function(1e3), function(1e6)], result.value, rtol=1e-10)
 
 
+def test_the_expression_at_awkward_sizes(base):
+    setting = base.replace(p=784, n=10**30 + 7, L_D=100, r=1.2345678912345, b=0.37)
+    for result in bounds.theorem_3_1(setting), bounds.sharp_bound(setting):
+        assert float(result.expr) == pytest.approx(result.value)
+    over_k = bounds.theorem_3_1(setting.replace(K=[200])).expr
+    assert float(over_k.subs(symbols.K, 200)) == pytest.approx(bounds.theorem_3_1(setting).value)
+
+
 def test_terms_add_up_and_the_largest_is_named(base):
     result = bounds.theorem_3_1(base.replace(p=[2, 40]))
     np.testing.assert_allclose(sum(result.terms.values()), result.value)
@@ -33,7 +41,14 @@ def test_terms_add_up_and_the_largest_is_named(base):
 
 def test_derived_parameters_and_missing_ones(base):
     derived = bounds.theorem_3_1(base).derived
-    expected = {"eta": 0.95, "m": 1e5, "x_norm": 2**0.5, "sigma2": 1, "eps": 1e-4}
+    expected = {
+        "eta": 0.95,
+        "m": 1e5,
+        "x_norm": 2**0.5,
+        "sigma2": 1,
+        "eps": 1e-4,
+        "t": math.log(20),
+    }
     assert derived == pytest.approx(expected)
     with pytest.raises(bounds.MissingParameterError, match=r"C_p \(.*z_norm \(") as error:
         _ = bounds.theorem_3_1(base.replace(C_p=None, z_norm=None)).value
@@ -78,7 +93,10 @@ def test_the_printed_theorem_is_never_a_guarantee_and_the_repaired_one_must_earn
     )
     for spoilt in (
         {"generator_error": None},
+        {"generator_error": 0},
         {"approximation_error": None},
+        {"approximation_error": 0},
+        {"a": 0.25},
         {"approximation_error": 0.5},
         {"norms_measured": 1},
         {"B": 2},
@@ -88,7 +106,7 @@ def test_the_printed_theorem_is_never_a_guarantee_and_the_repaired_one_must_earn
 
 
 def test_a_small_radius_refutes_the_approximation_hypothesis(base):
-    setting = base.replace(p=4, n=1e24, r=[1, 100], generator_error=0, approximation_error=0)
+    setting = base.replace(p=4, n=1e24, r=[1, 100], approximation_error=1e-9)
     assert bounds.theorem_3_1(setting, "repaired").conditions["𝓔 ≤ A"].tolist() == ["broken", "met"]
 
 
@@ -116,7 +134,7 @@ def test_the_user_s_own_complexity(form, own):
 def test_a_constant_complexity_and_bad_ones():
     setting = bounds.Setting(n=10**4, K=100, n_o=0, B=1, sigma2=0)
     assert bounds.proposition_3_1(setting, rademacher=[0.5, 1]).value.tolist() == [16, 32]
-    for bad in -1, lambda size: math.nan, sympy.Symbol("k"), -1 / symbols.n:
+    for bad in -1, lambda size: math.nan, lambda size: None, sympy.Symbol("k"), 1 / symbols.n - 1:
         with pytest.raises(ValueError, match="rademacher"):
             _ = bounds.proposition_3_1(setting, rademacher=bad).value
 
@@ -178,3 +196,16 @@ def test_asymptotics_of_a_fixed_fraction_of_outliers():
         bounds.sharp_bound(setting.replace(b=2)).asymptotics()
     with pytest.raises(ValueError, match=r"needs p \("):
         bounds.theorem_3_1().asymptotics()
+
+
+def test_asymptotics_respect_the_setting(base):
+    assert bounds.sharp_bound(base.replace(eps=0.1)).asymptotics().total == (0, 0)
+    with pytest.raises(ValueError, match="needs η > 1/2"):
+        bounds.theorem_3_1(base.replace(eta=0.4)).asymptotics()
+    with pytest.raises(ValueError, match="needs n_o <"):
+        bounds.sharp_bound(base.replace(K=1), distance="w1").asymptotics()
+    n = symbols.n
+    own = bounds.proposition_3_1(base, rademacher=sympy.log(n) * n ** -sympy.Rational(1, 3))
+    assert own.asymptotics().total == (-1 / 3, 1)
+    with pytest.raises(ValueError, match="not known"):
+        bounds.proposition_3_1(base, rademacher=sympy.sqrt(n + 1) - sympy.sqrt(n)).asymptotics()

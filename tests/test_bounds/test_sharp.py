@@ -81,6 +81,13 @@ def test_branch_a_solves_its_binomial_equation():
     assert special.bdtrc(13 - 4 - 1, 25, level) == pytest.approx(0.01)
 
 
+def test_branch_a_stays_safe_where_scipy_s_quantile_is_wrong():
+    blocks = 200_000_001
+    setting = bounds.Setting(n=100 * blocks, p=1, b=1, K=blocks, n_o=blocks // 2 - 999, delta=0.05)
+    level = math.exp(-200 * (bounds.sharp_bound(setting).details["tau_A"] - 0.05) ** 2)
+    assert stats.binom.sf(999, blocks, level) <= 0.0501
+
+
 def test_true_w1_needs_a_sane_majority_and_the_holder_distance_does_not():
     setting = bounds.Setting(n=10**5, p=9, b=1, K=[20, 21], n_o=10, delta=0.05)
     w1, holder = bounds.sharp_bound(setting, distance="w1"), bounds.sharp_bound(setting)

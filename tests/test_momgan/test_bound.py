@@ -78,6 +78,8 @@ def test_plot(run, tmp_path):
         ("sharp n=1e999999999", "4000 digits"),
         ("sharp n=1 n=2", "twice"),
         ("sharp epsilon=0.1", "did you mean eps"),
+        ("sharp self=1", "no parameter"),
+        ("proposition-3.1 n=99 K=3 n_o=0 rademacher=1 --confidence 0.9", "no t gives"),
         ("sharp --solve n", "--error"),
         ("sharp --plot here", "theorem-3.1"),
     ],

@@ -1,0 +1,75 @@
+"""Writes formulas.md from the expressions that `bounds` evaluates."""
+
+from functools import partial
+from pathlib import Path
+
+import sympy
+
+import bounds
+from bounds.functions import DyadicChain
+from bounds.notation import gamma, holder_diameter
+from bounds.symbols import TEX_NAMES
+
+FORMS = "printed", "repaired"
+RESULTS = [
+    *(partial(bounds.lemma_6_1, form=form) for form in FORMS),
+    *(partial(bounds.lemma_3_2, form=form) for form in FORMS),
+    partial(bounds.lemma_6_2, form="repaired"),
+    *(partial(bounds.proposition_3_1, form=form) for form in FORMS),
+    *(partial(bounds.proposition_3_1, form="repaired", variant=v) for v in ("pooled", "markov")),
+    *(partial(bounds.proposition_3_2, form=form) for form in FORMS),
+    bounds.corollary_3_1,
+    bounds.lemma_3_1,
+    *(partial(bounds.theorem_3_1, form=form) for form in FORMS),
+]
+SHORT = {gamma: sympy.Symbol("gamma"), holder_diameter: sympy.Symbol("D")}
+
+
+def display(label, expression, short=SHORT):
+    with sympy.evaluate(False):
+        shortened = sympy.sympify(expression).xreplace(short)
+    return f"{label}\n\n```math\n{sympy.latex(shortened, symbol_names=TEX_NAMES)}\n```"
+
+
+def section(statement):
+    yield f"## {statement.name}, {statement.form}"
+    yield f"`{statement.quantity}` is at most the sum of these terms."
+    yield from (display(f"*{name}*", term) for name, term in statement.terms.items())
+    if statement.probability != 1:
+        yield display("The probability is at least", statement.probability)
+    yield f"Hypotheses: {'; '.join(hypothesis.text for hypothesis in statement.hypotheses)}."
+    if statement.flaw:
+        yield f"**No guarantee.** {statement.flaw}"
+
+
+def sharp_section():
+    details = dict(bounds.sharp_bound().statement.details)
+    mean_error = details.pop("w_n")
+    short = dict(SHORT)
+    for branch in details.values():
+        for least in branch.atoms(sympy.Min):
+            for chain in (x for x in least.args if isinstance(x, DyadicChain)):
+                short[least] = sympy.Function("w")(chain.args[0])
+    yield "## Sharp bound"
+    yield "The statistical term is twice the least branch. [Proofs](proofs.md) defines q."
+    yield from (display(f"*{name}*", branch, short) for name, branch in details.items())
+    yield display("w(n) is", mean_error)
+
+
+def page():
+    parts = [
+        "# Formulas",
+        "`make formulas` writes this page from the expressions that `bounds` evaluates.",
+        "| Symbol | Name | Meaning |\n|---|---|---|\n"
+        + "\n".join(
+            f"| $`{x.tex}`$ | `{name}` | {x.meaning} |" for name, x in bounds.PARAMETERS.items()
+        ),
+        *(display(f"{name} stands for", long, {}) for name, long in zip("γD", SHORT, strict=True)),
+        *(part for result in RESULTS for part in section(result().statement)),
+        *sharp_section(),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("formulas.md").write_text(page(), "utf-8")
