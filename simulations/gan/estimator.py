@@ -132,7 +132,7 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
             "radius": 30.0,
             "spectral_bound": 15.0,
             "steps": 5000,
-            "learning_rate": 5e-4,
+            "learning_rate": 1e-4,
             "critic_learning_rate": 5e-4,
         }
         return cls(blocks, **preset | options)
