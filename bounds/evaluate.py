@@ -272,6 +272,12 @@ class _Exact(_Walker):
         return node.exact(*arguments)
 
 
+def _power(base: Any, exponent: Any) -> Any:
+    # numpy has quick routes for these, but takes them only for plain Python numbers.
+    quick = {0.5: 0.5, -1: -1, 2: 2}
+    return base ** (quick.get(exponent, exponent) if np.ndim(exponent) == 0 else exponent)
+
+
 def _exp(values: Any) -> Any:
     # Exponentials are failure probabilities, which may as well be zero.
     with np.errstate(under="ignore"):
@@ -282,7 +288,7 @@ class _Vector(_Walker):
     slack = 2 * np.finfo(np.float64).eps
     operations: Mapping[type, Callable[..., Any]] = {
         sympy.Add: operator.add,
-        sympy.Pow: operator.pow,
+        sympy.Pow: _power,
         sympy.Max: np.maximum,
         sympy.Min: np.minimum,
         sympy.And: np.logical_and,
