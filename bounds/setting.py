@@ -127,7 +127,8 @@ def _checked(name: str, value: Any) -> Number:
         whole = number.denominator == 1
     else:
         low, high = number.min(), number.max()
-        whole = not spec.whole or bool((number == np.rint(number)).all())
+        integers = np.asarray(value).dtype.kind in "biu"
+        whole = not spec.whole or integers or bool((number == np.rint(number)).all())
     if not (low >= spec.low if opening == "[" else low > spec.low):
         raise ValueError(f"{needed}, got {low if np.ndim(value) else value}")
     if not (high <= spec.high if closing == "]" else high < spec.high):
@@ -158,6 +159,6 @@ def _as_array(name: str, value: Any) -> NDArray[np.float64]:
     # Sample sizes enter smoothly. Other whole numbers enter through floors, so they must be exact.
     if name not in ("n", "m") and given.dtype.kind != "f" and given.max() > 2**53:
         raise ValueError("in an array it may be at most 2^53; give larger ones one at a time")
-    # Through text, so that a single-precision 0.1 means 0.1 too.
+    # A copy, since results are computed later. Text lets a single-precision 0.1 mean 0.1.
     short = given.dtype.kind == "f" and given.dtype.itemsize < 8
     return (given.astype(str) if short else given).astype(np.float64)

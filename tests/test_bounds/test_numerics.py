@@ -83,10 +83,10 @@ def test_an_overflow_on_the_way_does_not_reach_the_value():
 
 
 def test_arrays_longer_than_a_chunk_and_of_two_axes(base):
-    sizes, radii = np.arange(200, 20_200), np.array([[1], [2]])
+    sizes, radii = np.arange(200, 50_200), np.array([[1], [2]])
     values = bounds.theorem_3_1(base.replace(n=sizes, r=radii)).value
-    assert values.shape == (2, 20_000)
-    assert values[1, -1] == pytest.approx(bounds.theorem_3_1(base.replace(n=20_199, r=2)).value)
+    assert values.shape == (2, 50_000)
+    assert values[1, -1] == pytest.approx(bounds.theorem_3_1(base.replace(n=50_199, r=2)).value)
 
 
 @pytest.mark.parametrize("bound", PAPER + SHARP)
