@@ -1,9 +1,11 @@
 """W1 error against n on log axes, beside the rate n^(-b/p) ∨ n^(-1/2)."""
 
+from __future__ import annotations
+
 import textwrap
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +16,9 @@ from matplotlib.ticker import NullLocator
 
 from bounds import rate, rate_exponent
 from figures.style import CurveStyle, curve_styles, lighten
-from simulations import StudyResult
+
+if TYPE_CHECKING:
+    from simulations import StudyResult
 
 _PANEL_WIDTH, _PANEL_HEIGHT = 5.4, 3.6
 _LEGEND_LINE, _CAPTION_LINE = 0.17, 0.16

@@ -1,11 +1,15 @@
 """How each method is drawn. Markers differ too, so that no curve relies on colour."""
 
+from __future__ import annotations
+
 import itertools
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
-from simulations.studies.description import Description
+if TYPE_CHECKING:
+    from simulations.studies.description import Description
 
 # Okabe and Ito's colour-blind-safe palette, without its yellow, which is faint on white.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#666666")

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -56,8 +58,10 @@ def test_questions(run):
     assert answer(f"n={n} K=39 --solve outliers --error 0.1 --confidence 0.99") == {"outliers": 10}
 
 
-def test_plot(run, tmp_path):
-    run(f"theorem-3.1 {BASE} --plot {tmp_path}")
+def test_plot_does_not_load_torch(tmp_path):
+    script = "import sys, momgan.cli; sys.exit(momgan.cli.main() or 'torch' in sys.modules)"
+    arguments = ["bound", "theorem-3.1", *BASE.split(), "--plot", tmp_path]
+    subprocess.run([sys.executable, "-c", script, *arguments], check=True)
     assert {path.stem for path in tmp_path.iterdir()} == {
         "terms",
         "bounds",
