@@ -55,6 +55,8 @@ class Setting:
         self.numbers: dict[sympy.Symbol, Number] = {
             _parameter(name).symbol: _checked(name, value) for name, value in self.given.items()
         }
+        # `replace` and the figures read `given`, so it too holds the copies of arrays.
+        self.given |= {str(k): v for k, v in self.numbers.items() if isinstance(v, np.ndarray)}
         for name, other in ALTERNATIVES.items():
             if name in self.given and other in self.given:
                 raise ValueError(f"give one of {name} and {other}, got both")

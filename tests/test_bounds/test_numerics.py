@@ -82,6 +82,13 @@ def test_an_overflow_on_the_way_does_not_reach_the_value():
     np.testing.assert_allclose(bounds.lemma_3_2(setting).value, [2e101, 2e-291], rtol=1e-12)
 
 
+def test_changing_an_array_later_does_not_change_its_setting():
+    sizes = np.array([10.0, 20.0])
+    setting = bounds.Setting(n=sizes)
+    sizes *= 2
+    assert setting.n.tolist() == setting.replace(p=1).n.tolist() == [10, 20]
+
+
 def test_arrays_longer_than_a_chunk_and_of_two_axes(base):
     sizes, radii = np.arange(200, 50_200), np.array([[1], [2]])
     values = bounds.theorem_3_1(base.replace(n=sizes, r=radii)).value
