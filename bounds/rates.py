@@ -50,7 +50,7 @@ def minimax_rate(
     0.25
     """
     beta = _positive("smoothness", smoothness, or_zero=True)
-    rate_exponent(b, p)
+    rate_exponent(b, p)  # Checks b and p.
     exponent = (_positive("b", b) + beta) / (2 * beta + _positive("p", p))
     return _unwrap(np.asarray(rate(n, b=exponent, p=1)))
 

@@ -18,7 +18,7 @@ MET, BROKEN, NOT_CHECKABLE = "met", "broken", "not checkable"
 
 class MissingParameterError(ValueError):
     def __init__(self, what: str, names: list[str]) -> None:
-        self.what, self.names = what, names
+        self.names = names
         wanted = [
             f"{name}{f' or {ALTERNATIVES[name]}' if name in ALTERNATIVES else ''} "
             f"({PARAMETERS[name].meaning})"
@@ -92,7 +92,7 @@ class Result:
     @cached_property
     def log_value(self) -> Any:
         """The natural logarithm, also where the value is beyond float64."""
-        return self._number(sympy.log(self.formula, evaluate=False))
+        return self._log(self.formula)
 
     @cached_property
     def probability(self) -> Any:
@@ -108,7 +108,7 @@ class Result:
     @cached_property
     def dominant(self) -> Any:
         """The name of the largest term."""
-        logs = [self._number(sympy.log(x, evaluate=False)) for x in self.statement.terms.values()]
+        logs = [self._log(x) for x in self.statement.terms.values()]
         names = np.array(list(self.statement.terms))[np.argmax(logs, axis=0)]
         return self._unwrap(np.where(self._defined, names, "none"))
 
@@ -119,9 +119,7 @@ class Result:
 
     @cached_property
     def log_details(self) -> dict[str, Any]:
-        return self._available(
-            self.statement.details, lambda x: self._number(sympy.log(x, evaluate=False))
-        )
+        return self._available(self.statement.details, self._log)
 
     @cached_property
     def derived(self) -> dict[str, Any]:
@@ -211,6 +209,9 @@ class Result:
         if np.any(value != value):
             raise ArithmeticError(f"{self.name} ({self.form}) has no value at {self.setting}")
         return value
+
+    def _log(self, node: sympy.Expr) -> Any:
+        return self._number(sympy.log(node, evaluate=False))
 
     def _available(
         self, nodes: Mapping[str, sympy.Expr], evaluate: Callable[[sympy.Expr], Any]

@@ -58,7 +58,7 @@ def lemma_3_1(setting: Setting | None = None, form: Form = "printed") -> Result:
     """
     setting = as_setting(setting)
     if setting.given.keys() & (_WEIGHTS.keys() - {"approximation_error"}):
-        is_printed(form)
+        is_printed(form)  # Checks the form; the two are the same here.
         terms = {
             name: weight * symbols.PARAMETERS[name].symbol for name, weight in _WEIGHTS.items()
         }
