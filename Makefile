@@ -25,6 +25,9 @@ benchmarks: $(VENV)/.installed
 	$(BIN)/python benchmarks/formulas.py
 	$(BIN)/python benchmarks/measure.py
 	$(BIN)/python benchmarks/accuracy.py
+	$(BIN)/python benchmarks/blocks.py
+	$(BIN)/python benchmarks/tables.py
+	$(BIN)/python benchmarks/studies.py
 
 formulas: $(VENV)/.installed
 	$(BIN)/python docs/write_formulas.py

@@ -1,4 +1,4 @@
-"""A study of your own estimator on your own target, beside MoM-GAN."""
+"""A study with your own target, contamination, estimator and metric, beside MoM-GAN."""
 
 import math
 
@@ -15,6 +15,16 @@ class Triangle:
         return rng.triangular(0, 0, 1, (n, 1))
 
 
+class StuckSensor:
+    """Reads 10 in √n rows."""
+
+    meets_a1 = True
+
+    def contaminate(self, points, rng):
+        points[rng.choice(len(points), math.isqrt(len(points)), replace=False)] = 10
+        return points
+
+
 class TrimmedResampler:
     """Drops what lies outside [0, 1] and resamples the rest."""
 
@@ -28,17 +38,22 @@ class TrimmedResampler:
         return self.rng.choice(self.kept, count)
 
 
+def error_of_the_mean(generator, target, rng):
+    return abs(generator.sample(2**17).mean() - 1 / 3)
+
+
 study = sim.Study(
     targets=Triangle(),
-    contamination=sim.Outliers(sim.FarCluster(distance=10), rule=math.sqrt),
+    contamination=StuckSensor(),
     methods={
         "MoM-GAN (ridge critic)": sim.MoMGAN(),
         "Trimmed": TrimmedResampler(),
         "Clean sample": sim.CleanSample(),
     },
+    metrics={"Error of the mean": error_of_the_mean},
     n=[256, 1024, 4096],
     seeds=8,
 )
 result = sim.run_study(study, out="results/own-pieces", workers=2)
-print(result.slopes)
-figures.rate_plot(result).figure.savefig("results/own-pieces/rates.png")
+print(result.slopes[["method", "metric", "slope", "verdict"]])
+figures.rate_figure(result).savefig("results/own-pieces/rates.png")

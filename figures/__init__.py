@@ -2,6 +2,7 @@
 
 from figures.bounds import bounds_plot, dominance_plot, probability_plot, terms_plot
 from figures.rates import rate_figure, rate_plot
+from figures.sweeps import study_figures, sweep_plot
 
 __all__ = [
     "bounds_plot",
@@ -9,5 +10,7 @@ __all__ = [
     "probability_plot",
     "rate_figure",
     "rate_plot",
+    "study_figures",
+    "sweep_plot",
     "terms_plot",
 ]

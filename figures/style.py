@@ -1,15 +1,10 @@
 """How each method is drawn. Markers differ too, so that no curve relies on colour."""
 
-from __future__ import annotations
-
 import itertools
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
-
-if TYPE_CHECKING:
-    from simulations.studies.description import Description
 
 # Okabe and Ito's colour-blind-safe palette, without its yellow, which is faint on white.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#666666")
@@ -23,12 +18,12 @@ class CurveStyle:
     dashes: str = "-"
 
 
-def curve_styles(description: Description) -> dict[str, CurveStyle]:
+def curve_styles(is_reference: Mapping[str, bool | None]) -> dict[str, CurveStyle]:
     """A method looks the same in every panel of a study. The clean sample is black and dotted."""
     pairs = zip(itertools.cycle(COLOURS), itertools.cycle(_MARKERS))
     return {
-        name: CurveStyle("black", ".", ":") if method.is_reference else CurveStyle(*next(pairs))
-        for name, method in description.methods.items()
+        name: CurveStyle("black", ".", ":") if reference else CurveStyle(*next(pairs))
+        for name, reference in is_reference.items()
     }
 
 

@@ -12,7 +12,7 @@ import bounds
 import figures
 from bounds.questions import Bound
 from momgan.output import figure_files, save_figure
-from simulations.studies.files import prepare_folder
+from simulations.files import prepare_folder
 
 _LARGEST_N = 1e300
 

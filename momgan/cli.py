@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 
 from cyclopts import App, CycloptsError, Parameter
 
+from momgan.options import Reading, Running, Several
+
 app = App(
     name="momgan",
     help="Check the error bounds of median-of-means GANs.",
@@ -16,7 +18,7 @@ app = App(
     result_action="return_value",
 )
 
-Several = Parameter(consume_multiple=True)
+_RUNNING, _READING = Running(), Reading()
 
 
 @app.command
@@ -32,8 +34,8 @@ def rates(
     blocks: int | None = None,
     smoothness: float = 1.5,
     device: str = "cpu",
-    workers: int | None = None,
     out: Path | None = None,
+    running: Running = _RUNNING,
 ) -> None:
     """Train MoM-GANs on contaminated data and plot their W1 error against the rate.
 
@@ -59,15 +61,13 @@ def rates(
         Hölder smoothness of the target's density.
     device
         The torch device to train on.
-    workers
-        Number of processes. Default: one per core, up to 8.
     out
-        Folder for the tables and the figure; an earlier run's are replaced. Default: results/rates,
-        or results/rates-quick or results/rates-full.
+        Folder for the results; only the fits that it lacks are run. Default: results/rates, or
+        results/rates-quick or results/rates-full.
     """
     if quick and full:
         raise ValueError("give at most one of --quick and --full, got both")
-    from momgan.rates import run_rates
+    from momgan.study import run_rates
     from simulations.studies.rates import Profile, rates_study
 
     profile: Profile = "quick" if quick else "full" if full else "default"
@@ -82,7 +82,89 @@ def rates(
         smoothness=smoothness,
         device=device,
     )
-    run_rates(study, profile, out, workers)
+    run_rates(study, profile, out, running)
+
+
+@app.command
+def study(file: Path, /, *, out: Path | None = None, running: Running = _RUNNING) -> None:
+    """Run the study that a TOML file describes, or go on with it.
+
+    Parameters
+    ----------
+    file
+        The study. It may name Python code of your own, which is then run.
+    out
+        Folder for the results; only the fits that it lacks are run. Default: results/ and the
+        file's name.
+    """
+    from momgan.study import run_command
+    from simulations import read_study
+
+    run_command(read_study(file), out or Path("results", file.stem), running)
+
+
+@app.command
+def fit(
+    data: Path,
+    /,
+    *,
+    method: Literal["momgan", "wgan"] = "momgan",
+    blocks: int | Literal["auto"] = "auto",
+    critic: Literal["ridge", "deep", "clipped"] = "ridge",
+    steps: int | None = None,
+    samples: int | None = None,
+    seed: int = 0,
+    device: str = "cpu",
+    out: Path | None = None,
+    reading: Reading = _READING,
+) -> None:
+    """Fit a robust generator to a table, and save it with a sample from it.
+
+    Parameters
+    ----------
+    data
+        A CSV or .npy file with a row per point.
+    method
+        MoM-GAN, or the WGAN that has one block and follows the outliers.
+    blocks
+        K, or auto to choose it from the data.
+    critic
+        The kind of critic; clipped is the paper's Algorithm 1.
+    steps
+        Training steps. Default: the critic's own.
+    samples
+        Number of rows to generate. Default: as many as the data have.
+    seed
+        Makes the fit and the sample repeatable.
+    device
+        The torch device to train on.
+    out
+        Folder for sample.csv and model.safetensors, which are replaced. Default: results/ and the
+        file's name.
+    """
+    if method == "wgan" and blocks not in ("auto", 1):
+        raise ValueError(f"a WGAN has one block, got --blocks {blocks}")
+    from momgan.fit import run_fit
+
+    options = {"critic": critic, "steps": steps, "device": device, "random_state": seed}
+    options["blocks"] = 1 if method == "wgan" else blocks
+    run_fit(data, reading, options, samples, out or Path("results", data.stem))
+
+
+@app.command
+def distance(first: Path, second: Path, /, *, reading: Reading = _READING) -> None:
+    """Print the exact Wasserstein-1 distance between two tables of points.
+
+    Parameters
+    ----------
+    first
+        A CSV or .npy file with a row per point.
+    second
+        Another, with the same columns.
+    """
+    from momgan.distance import run_distance
+
+    run_distance(first, second, reading)
 
 
 @app.command
@@ -129,7 +211,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         app(arguments, exit_on_error=False, print_error=False)
     except (CycloptsError, ValueError, OSError, ArithmeticError) as error:
-        print(f"momgan: {error}", file=sys.stderr)
+        message = "; ".join([str(error), *getattr(error, "__notes__", [])[:1]])
+        print(f"momgan: {message}", file=sys.stderr)
         return 2 if isinstance(error, CycloptsError | ValueError) else 1
     except KeyboardInterrupt:
         return 130

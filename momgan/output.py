@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from simulations.studies.files import write_atomically
+from simulations.files import write_atomically
 
 
 def figure_files(*stems: str) -> list[str]:

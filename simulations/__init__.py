@@ -13,24 +13,35 @@ from simulations.distances.exact import wasserstein
 if TYPE_CHECKING:
     from simulations.gan.estimator import DivergenceError, MoMGAN, fit_stack
     from simulations.gan.median import median_of_means
+    from simulations.gan.search import BlockSearch, search_blocks
+    from simulations.studies.forecast import Forecast, forecast_study
     from simulations.studies.rates import rates_study
     from simulations.studies.result import StudyResult
-    from simulations.studies.runner import run_study
+    from simulations.studies.runner import collect_study, run_study
     from simulations.studies.study import CleanSample, Estimator, Study
+    from simulations.studies.study_file import read_study
+    from simulations.studies.sweep import Sweep
+    from simulations.tables import read_table
 
-# These load torch, so each is imported when first used.
+# These load torch or pandas, so each is imported when first used.
 _LATE = {
     "gan.estimator": ("DivergenceError", "MoMGAN", "fit_stack"),
     "gan.median": ("median_of_means",),
+    "gan.search": ("BlockSearch", "search_blocks"),
+    "studies.forecast": ("Forecast", "forecast_study"),
     "studies.rates": ("rates_study",),
     "studies.result": ("StudyResult",),
-    "studies.runner": ("run_study",),
+    "studies.runner": ("collect_study", "run_study"),
     "studies.study": ("CleanSample", "Estimator", "Study"),
+    "studies.study_file": ("read_study",),
+    "studies.sweep": ("Sweep",),
+    "tables": ("read_table",),
 }
 
 __all__ = [
     "Adversary",
     "BetaMixture",
+    "BlockSearch",
     "CauchyNoise",
     "CleanSample",
     "Contamination",
@@ -38,6 +49,7 @@ __all__ = [
     "DivergenceError",
     "Estimator",
     "FarCluster",
+    "Forecast",
     "GaussianNoise",
     "HolderTarget",
     "HuberMixture",
@@ -47,14 +59,20 @@ __all__ = [
     "ParetoNoise",
     "Study",
     "StudyResult",
+    "Sweep",
     "Target",
     "TransformTarget",
     "Uniform",
     "W1Error",
+    "collect_study",
     "fit_stack",
+    "forecast_study",
     "median_of_means",
     "rates_study",
+    "read_study",
+    "read_table",
     "run_study",
+    "search_blocks",
     "wasserstein",
 ]
 

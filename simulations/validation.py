@@ -1,12 +1,19 @@
 """Checks on users' input. Each raises a ValueError that says what was needed and what was given."""
 
+import difflib
 import math
+from collections.abc import Collection, Iterable
 from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
 Array = NDArray[np.float64]
+MAX_BYTES = 8 * 2**30
 Seed = int | np.random.Generator | np.random.SeedSequence | None
 
 
@@ -15,12 +22,22 @@ def as_real(name: str, values: ArrayLike) -> Array:
     if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked entries; drop or fill them")
     try:
+        if hasattr(values, "select_dtypes"):
+            return _frame_as_real(values)
         array = np.asarray(values)
         if array.dtype.kind in "cmM":
             raise TypeError(f"got {array.dtype}")
         return array.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be an array of real numbers: {error}") from error
+
+
+def _frame_as_real(frame: Any) -> Array:
+    for column, dtype in frame.dtypes.items():
+        if dtype.kind not in "biuf":
+            raise TypeError(f"column {column!r} holds {dtype}; drop it or encode it as numbers")
+    array: Array = frame.to_numpy(np.float64, na_value=np.nan)
+    return np.ascontiguousarray(array)
 
 
 def as_finite(name: str, values: ArrayLike) -> Array:
@@ -71,3 +88,36 @@ def random_generator(random_state: Seed) -> np.random.Generator:
             "random_state must be None, a non-negative integer or a numpy Generator, "
             f"got {random_state!r}"
         ) from error
+
+
+def check_memory(what: str, estimate: int) -> None:
+    if estimate > MAX_BYTES:
+        raise ValueError(
+            f"{what} would need about {estimate / 2**30:,.1f} GiB of memory, "
+            f"and the limit is {MAX_BYTES >> 30} GiB"
+        )
+
+
+def first_problem(error: "ValidationError") -> str:
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
+
+
+def check_keys(where: str, given: Iterable[str], known: Collection[str], noun: str = "key") -> None:
+    for key in given:
+        if key not in known:
+            close = difflib.get_close_matches(key, known, n=1)
+            hint = (
+                f"did you mean {close[0]!r}?" if close else f"it takes {', '.join(known) or 'none'}"
+            )
+            raise ValueError(f"{where} has no {noun} {key!r}; {hint}")
+
+
+def check_cell_text(name: str, text: object) -> str:
+    """Text that a table can hold."""
+    if not (isinstance(text, str) and text.isprintable() and text.strip()[:1] not in "=+-@"):
+        raise ValueError(
+            f"{name} must be one line of text that does not start with =, +, - or @, which "
+            f"spreadsheets would run as a formula, got {text!r}"
+        )
+    return text

@@ -7,6 +7,9 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import pytest
 
+import simulations as sim
+from momgan.cli import main
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SOURCES = {path.name: path.read_text("utf-8") for path in sorted(ROOT.glob("examples/*.py"))} | {
@@ -32,3 +35,18 @@ def test_links_lead_somewhere(page):
 def test_the_page_of_formulas_is_up_to_date():
     page = runpy.run_path(str(ROOT / "docs/write_formulas.py"))["page"]()
     assert (ROOT / "docs/formulas.md").read_text("utf-8") == page, "run `make formulas`"
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.toml")), ids=lambda path: path.name)
+def test_study_files_run(path, tmp_path):
+    assert main(["study", str(path), "--out", str(tmp_path), "--workers", "2"]) == 0
+    assert set(sim.StudyResult.load(tmp_path).runs.status) == {"ok"}
+    assert list(tmp_path.glob("sweep-*.png"))
+
+
+def test_the_manual_s_study_file_is_a_study(tmp_path):
+    page = (ROOT / "docs/study-files.md").read_text("utf-8")
+    (tmp_path / "study.toml").write_text(
+        re.findall(r"```toml\n(.*?)```", page, re.DOTALL)[0], "utf-8"
+    )
+    assert len(sim.read_study(tmp_path / "study.toml").pieces()["method"]) == 5

@@ -9,7 +9,7 @@ import inspect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy import fft, linalg
@@ -25,6 +25,8 @@ from simulations.validation import (
     random_generator,
     real_number,
 )
+
+Status = Literal["ok", "unresolved", "diverged"]
 
 MAX_POINTS = 2**22
 _MIN_POINTS = 2**17
@@ -48,7 +50,7 @@ class Measurement:
     value: float
     low: float
     high: float
-    status: str = "ok"
+    status: Status = "ok"
 
     @classmethod
     def diverged(cls) -> "Measurement":
@@ -114,7 +116,7 @@ class W1Error:
     def _points(self, draw: Callable[..., Any], count: int) -> Array:
         seeded = "random_state" in inspect.signature(draw).parameters
         drawn = draw(count, random_state=(self._seed + 1) % 2**32) if seeded else draw(count)
-        return _drawn_points("the generator", drawn, count, self._target.p)
+        return drawn_points("the generator", drawn, count, self._target.p)
 
     def _reference(self, count: int) -> Array:
         if count not in self._references:
@@ -156,7 +158,7 @@ class _LineTransport:
 
 def checked_target_points(drawn: Any, count: int, p: int) -> Array:
     """What a target gave when asked for `count` points, if it is that many points of the cube."""
-    points = _drawn_points("the target", drawn, count, p)
+    points = drawn_points("the target", drawn, count, p)
     if not np.all((points >= 0) & (points <= 1)):
         raise ValueError(
             "the target must lie in the unit cube, "
@@ -177,7 +179,7 @@ def _drawing_method(source: Any) -> Callable[..., Any] | None:
     return None
 
 
-def _drawn_points(source: str, drawn: Any, count: int, p: int) -> Array:
+def drawn_points(source: str, drawn: Any, count: int, p: int) -> Array:
     points = as_real(f"the sample of {source}", drawn)
     if points.shape not in ((count, p), (count,) if p == 1 else None):
         raise ValueError(f"{source} must give shape ({count}, {p}), got {points.shape}")

@@ -1,21 +1,32 @@
 """`MoMGAN`, the estimator that users see."""
 
 from collections.abc import Sequence
+from numbers import Integral
+from os import PathLike
 from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from simulations.data.sobol import sobol_points
-from simulations.gan.frame import Box, Frame, far_values
-from simulations.gan.generator import generate
-from simulations.gan.settings import Critic, Partition, Settings, resolve_settings
-from simulations.gan.trainer import Trained, single_thread, train
-from simulations.validation import Array, Seed, as_points, random_generator, whole_number
+from simulations.gan.frame import Box, BoxFrame, Frame
+from simulations.gan.generator import generate, mixings_of
+from simulations.gan.planning import check_stack_memory, plan_fit
+from simulations.gan.saving import Header, read_model, write_model
+from simulations.gan.settings import Critic, FrameKind, Partition, Settings, check_device
+from simulations.gan.trainer import Trained, one_torch_thread, train
+from simulations.validation import (
+    Array,
+    Seed,
+    as_points,
+    check_memory,
+    random_generator,
+    whole_number,
+)
 
-_FEWEST_AUTO_BLOCKS = 5
 _PROBE_POINTS = 1024
 
 
@@ -31,12 +42,14 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
     Parameters
     ----------
     blocks : K. It must exceed twice the number of outliers, and 4 n_o + 1 does well. 1 is the
-        plain mean, a WGAN. "auto" takes n_o to be the number of rows far outside the bulk.
+        plain mean, a WGAN. "auto" takes n_o to be the number of rows that stand apart.
     critic : "ridge", "deep", or "clipped" for Algorithm 1.
     partition : blocks are "reshuffled" at each step, "fixed" once at random, or "ordered" runs of
         consecutive rows.
     bounded : whether the critic's values are bounded.
     support : None for a free generator, or a box (low, high) that holds it.
+    frame : the networks see the data's "box", or each column's normal scores by "quantile".
+        "auto" takes the box if the data fill it.
     generator_width, generator_depth, critic_width, critic_depth : units per hidden layer, and the
         number of hidden layers.
     directions : the number of directions of the ridge critic.
@@ -53,7 +66,8 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     settings_ : every option, as resolved.
-    frame_ : the box (`low`, `high`) that the networks see as [-1, 1]^p.
+    frame_ : the change of coordinates between the data and the networks.
+    feature_names_in_ : the column names, if X was a data frame.
     generator_layers_, critic_layers_ : (weights, biases) of each layer; None for the ridge critic.
 
     Examples
@@ -61,7 +75,7 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
     >>> X = np.random.default_rng(0).beta(2, 5, (500, 1))
     >>> X[:3] = 1000
     >>> points = MoMGAN(blocks=13, random_state=0).fit(X).sample(10_000)
-    >>> points.shape, bool(points.max() < 1)
+    >>> points.shape, bool(points.max() < 2)
     ((10000, 1), True)
     """
 
@@ -73,6 +87,7 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
         partition: Partition = "reshuffled",
         bounded: bool = False,
         support: Box | None = None,
+        frame: FrameKind | Literal["auto"] = "auto",
         generator_width: int | None = None,
         generator_depth: int | None = None,
         critic_width: int | None = None,
@@ -98,6 +113,7 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
         self.partition = partition
         self.bounded = bounded
         self.support = support
+        self.frame = frame
         self.generator_width = generator_width
         self.generator_depth = generator_depth
         self.critic_width = critic_width
@@ -138,7 +154,7 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
         return cls(blocks, **preset | options)
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        """Train on the rows of X, shape (n, p). A flat array is n points on the line."""
+        """Train on the rows of an array or data frame (n, p). A flat array is one column."""
         (converged,) = fit_stack([self], [X])
         if not converged:
             raise DivergenceError("training ended in NaN or infinity; lower the learning rates")
@@ -148,44 +164,78 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
         """Independent points, shape (n_samples, p)."""
         check_is_fitted(self)
         rng = self._sampling_rng if random_state is None else random_generator(random_state)
-        shape = whole_number("n_samples", n_samples), self.settings_.latent_dim
-        return self._generate(rng.random(shape))
+        return self._generate(rng.random((self._count(n_samples), self.settings_.latent_dim)))
+
+    def sample_frame(self, n_samples: int = 1, random_state: Seed = None) -> pd.DataFrame:
+        """`sample`, as a data frame with the column names that `fit` saw."""
+        points = self.sample(n_samples, random_state)
+        return pd.DataFrame(points, columns=getattr(self, "feature_names_in_", None))
 
     def sobol(self, n_samples: int, random_state: Seed = 0) -> Array:
         """Points that follow the fitted law more evenly than independent ones do."""
         check_is_fitted(self)
-        return self._generate(sobol_points(n_samples, self.settings_.latent_dim, random_state))
+        count = self._count(n_samples)
+        return self._generate(sobol_points(count, self.settings_.latent_dim, random_state))
 
     def plan(self, X: ArrayLike) -> tuple[Settings, Frame]:
-        """The settings and the frame that `fit(X)` would use. Raises what it would raise."""
-        points = as_points("X", X)
-        n, p = points.shape
-        options = self.get_params(deep=False)
-        del options["random_state"]
-        options["confined"] = options.pop("support") is not None
-        if isinstance(self.blocks, str) and self.blocks == "auto":
-            suspects = int(far_values(points).any(axis=1).sum())
-            options["blocks"] = max(min(_FEWEST_AUTO_BLOCKS, n // 3), min(4 * suspects + 1, n))
-        options["blocks"] = whole_number("blocks", options["blocks"])
-        settings = resolve_settings(options, n, p)
-        if self.support is None:
-            return settings, Frame.around(points, settings.blocks)
-        frame = Frame.from_support(self.support, p)
-        inside = ((frame.low <= points) & (points <= frame.high)).all(axis=1)
-        if not inside.any():
-            raise ValueError(f"support must hold some of the data, got {self.support!r}")
-        return settings, frame
+        """The settings and the frame that `fit(X)` would use."""
+        return plan_fit(self.get_params(deep=False), as_points("X", X))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the fitted estimator to one safetensors file."""
+        check_is_fitted(self)
+        parameters = self.get_params(deep=False) | {"device": str(self.device)}
+        if not isinstance(self.random_state, Integral):
+            parameters["random_state"] = None
+        if self.support is not None:
+            parameters["support"] = [np.asarray(end).tolist() for end in self.support]
+        header = Header(
+            format_version=1,
+            parameters={
+                k: v.item() if isinstance(v, np.generic) else v for k, v in parameters.items()
+            },
+            settings=self.settings_,
+            columns=list(getattr(self, "feature_names_in_", [])) or None,
+            sampling_state=dict(self._sampling_rng.bit_generator.state),
+        )
+        write_model(path, header, Trained(self.generator_layers_, self.critic_layers_), self.frame_)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """Open what `save` wrote. Sampling goes on where it was, and needs no GPU."""
+        header, trained, frame = read_model(path)
+        support = header.parameters["support"]
+        gan = cls(**header.parameters)
+        gan.support = support and tuple(support)
+        gan._adopt(trained, header.settings, frame, 0, header.columns)
+        gan._sampling_rng.bit_generator.state = header.sampling_state
+        return gan
+
+    def _count(self, n_samples: int) -> int:
+        count = whole_number("n_samples", n_samples)
+        width = self.settings_.latent_dim + self.n_features_in_
+        check_memory(f"a sample of {count} points", 32 * count * width)
+        return count
 
     def _generate(self, uniform: Array) -> Array:
-        with single_thread():
-            working = generate(self.generator_layers_, self.settings_, uniform)
-        points = self.frame_.from_working(working)
-        return points.clip(self.frame_.low, self.frame_.high) if self.settings_.confined else points
+        frame = self.frame_
+        with one_torch_thread():
+            working = generate(self.generator_layers_, self.settings_, frame, uniform)
+        points = frame.from_working(working)
+        if self.settings_.confined and isinstance(frame, BoxFrame):
+            return points.clip(frame.low, frame.high)
+        return points
 
-    def _adopt(self, trained: Trained, settings: Settings, frame: Frame, seed: int) -> None:
-        self.settings_, self.frame_, self.n_features_in_ = settings, frame, len(frame.low)
+    def _adopt(
+        self, trained: Trained, settings: Settings, frame: Frame, seed: int, columns: Any
+    ) -> None:
+        self.settings_, self.frame_ = settings, frame
         self.generator_layers_, self.critic_layers_ = trained.generator, trained.critic
+        self.n_features_in_ = len(trained.generator[-1][1])
         self._sampling_rng = np.random.default_rng(seed)
+        self.__dict__.pop("feature_names_in_", None)
+        if columns is not None:
+            self.feature_names_in_ = np.array([str(name) for name in columns], dtype=object)
 
 
 def fit_stack(gans: Sequence[MoMGAN], data: Sequence[ArrayLike]) -> list[bool]:
@@ -201,20 +251,32 @@ def fit_stack(gans: Sequence[MoMGAN], data: Sequence[ArrayLike]) -> list[bool]:
             f"got {[points.shape for points in point_sets]}"
         )
     plans = [gan.plan(points) for gan, points in zip(gans, point_sets, strict=True)]
+    for settings, _ in plans:
+        check_stack_memory(settings, len(point_sets[0]), point_sets[0].shape[1], len(gans))
+        check_device(settings.device)
     seeds = [int(random_generator(gan.random_state).integers(2**63)) for gan in gans]
     working = [frame.to_working(x) for (_, frame), x in zip(plans, point_sets, strict=True)]
-    # Members may differ in their settings, as with blocks="auto". Each kind trains a whole stack.
-    stacks = {s: train(working, s, seeds) for s in dict.fromkeys(s for s, _ in plans)}
+    # Members may differ in their settings, as with blocks="auto". Each kind trains a whole stack,
+    # with copies of its first member in the others' slots.
+    kinds = [settings for settings, _ in plans]
+    stacks = {}
+    for kind in dict.fromkeys(kinds):
+        slots = [slot if own == kind else kinds.index(kind) for slot, own in enumerate(kinds)]
+        mixings = mixings_of([plans[slot][1] for slot in slots])
+        stacks[kind] = train([working[s] for s in slots], kind, [seeds[s] for s in slots], mixings)
     converged = []
     for slot, (settings, frame) in enumerate(plans):
         trained = stacks[settings][slot]
-        converged.append(_is_finite(trained, settings))
+        converged.append(_is_finite(trained, settings, frame))
         if converged[-1]:
-            gans[slot]._adopt(trained, settings, frame, seeds[slot])
+            columns = getattr(data[slot], "columns", None)
+            gans[slot]._adopt(trained, settings, frame, seeds[slot], columns)
     return converged
 
 
-def _is_finite(trained: Trained, settings: Settings) -> bool:
-    probe = generate(trained.generator, settings, sobol_points(_PROBE_POINTS, settings.latent_dim))
+def _is_finite(trained: Trained, settings: Settings, frame: Frame) -> bool:
+    probe = generate(
+        trained.generator, settings, frame, sobol_points(_PROBE_POINTS, settings.latent_dim)
+    )
     arrays = [probe, *(weights for weights, _ in trained.generator + (trained.critic or []))]
     return all(np.isfinite(array).all() for array in arrays)

@@ -1,25 +1,37 @@
 """The generator, in working coordinates."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from simulations.gan.draws import as_batch, latents_from_uniform
+from simulations.gan.frame import Frame, QuantileFrame
 from simulations.gan.networks import Layer, StackedNetwork, plain_layers, spread_layers
 from simulations.gan.settings import Settings
 from simulations.validation import Array
 
 _CHUNK = 4096
+_LAST = 1 - 2.0**-23
 
 
 class StackedGenerator:
-    """z ↦ MLP(z), plus z if there is a skip connection, clamped to [-1, 1]^p if confined."""
+    """z ↦ MLP(z), plus z if there is a skip connection, clamped to [-1, 1]^p if confined.
 
-    def __init__(self, network: StackedNetwork, settings: Settings) -> None:
+    With `mixings`, a matrix for each replica, z is first turned into a Gaussian and mixed.
+    """
+
+    def __init__(
+        self, network: StackedNetwork, settings: Settings, mixings: Sequence[Array] = ()
+    ) -> None:
         self.network = network
         self._skip, self._confined = settings.skip, settings.confined
+        self._mixing = as_batch(mixings, network.parameters.device) * 2**0.5 if mixings else None
 
     def forward(self, latents: Tensor) -> Tensor:
+        if self._mixing is not None:
+            latents = torch.bmm(self._mixing, latents.clamp(-_LAST, _LAST).erfinv_())
         self._raw, self._inputs = self.network.forward(latents)
         if self._skip:
             self._raw += latents[:, : self._raw.shape[1]]
@@ -42,9 +54,14 @@ def initial_layers(p: int, settings: Settings, rng: np.random.Generator) -> list
     return spread_layers(sizes, rng, hidden_gain=2, output_gain=0 if settings.skip else 1)
 
 
-def generate(layers: list[Layer], settings: Settings, uniform: Array) -> Array:
+def generate(layers: list[Layer], settings: Settings, frame: Frame, uniform: Array) -> Array:
     """Points (n, p) in working coordinates, from uniform points (n, latent dimension)."""
-    generator = StackedGenerator(StackedNetwork([layers], torch.device("cpu")), settings)
+    network = StackedNetwork([layers], torch.device("cpu"))
+    generator = StackedGenerator(network, settings, mixings_of([frame]))
     latents = as_batch([latents_from_uniform(uniform, settings)], torch.device("cpu"))
     points = [generator.forward(batch) for batch in torch.split(latents, _CHUNK, dim=2)]
     return torch.cat(points, dim=2)[0].double().numpy().T
+
+
+def mixings_of(frames: Sequence[Frame]) -> list[Array]:
+    return [frame.mixing for frame in frames if isinstance(frame, QuantileFrame)]

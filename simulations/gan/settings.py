@@ -11,14 +11,12 @@ from simulations.gan.median import block_size
 
 Critic = Literal["ridge", "deep", "clipped"]
 Partition = Literal["reshuffled", "fixed", "ordered"]
+FrameKind = Literal["box", "quantile"]
 Count = Annotated[int, Field(ge=1)]
 Size = Annotated[int, Field(ge=1, le=4096)]
 Depth = Annotated[int, Field(ge=1, le=64)]
 Batch = Annotated[int, Field(ge=1, le=2**16)]
 Positive = Annotated[float, Field(gt=0, le=1e30)]
-
-MAX_RIDGE_DIMENSION = 16
-MAX_RIDGE_BLOCKS_TIMES_DIRECTIONS = 2**20
 
 
 class Settings(BaseModel):
@@ -31,6 +29,7 @@ class Settings(BaseModel):
     partition: Partition
     bounded: bool
     confined: bool
+    frame: FrameKind
     generator_width: Size
     generator_depth: Depth
     latent_dim: Size
@@ -59,21 +58,16 @@ def resolve_settings(options: Mapping[str, Any], n: int, p: int) -> Settings:
         if value is not None
     }
     critic = given.get("critic")
-    recipes = _recipes(p, given["blocks"])
+    recipes = _recipes(p, given["blocks"], given["frame"])
     if not isinstance(critic, str) or critic not in recipes:
         raise ValueError(f"critic must be one of {', '.join(recipes)}, got {critic!r}")
-    if critic == "ridge" and p > MAX_RIDGE_DIMENSION:
-        raise ValueError(
-            f"the ridge critic takes at most {MAX_RIDGE_DIMENSION} columns, got {p}; "
-            "rows are points, and critic='deep' takes more columns"
-        )
     recipe = recipes[critic]
     unused = (given.keys() & set().union(*recipes.values())) - recipe.keys()
     if unused:
         raise ValueError(f"the {critic} critic has no use for {', '.join(sorted(unused))}")
     if given.get("fixed_latents") == "n":
         given["fixed_latents"] = n
-    given["device"] = _usable_device(given.get("device"))
+    given["device"] = _device_name(given.get("device"))
     try:
         settings = Settings(**{"latent_dim": p, **recipe, **given})
     except ValidationError as error:
@@ -86,8 +80,8 @@ def resolve_settings(options: Mapping[str, Any], n: int, p: int) -> Settings:
     return settings
 
 
-def _recipes(p: int, blocks: int) -> dict[str, dict[str, Any]]:
-    return {
+def _recipes(p: int, blocks: int, frame: FrameKind) -> dict[str, dict[str, Any]]:
+    recipes: dict[str, dict[str, Any]] = {
         "ridge": {
             "generator_width": 32,
             "generator_depth": 4,
@@ -95,7 +89,7 @@ def _recipes(p: int, blocks: int) -> dict[str, dict[str, Any]]:
             "steps": 1500 if p == 1 else 3000,
             "learning_rate": 6e-3,
             "latent_batch": 256 if p == 1 else 512,
-            "directions": 1 if p == 1 else 48 * (p - 1),
+            "directions": 1 if p == 1 else min(48 * (p - 1), 2048),
         },
         "deep": {
             "generator_width": 32,
@@ -126,6 +120,17 @@ def _recipes(p: int, blocks: int) -> dict[str, dict[str, Any]]:
             "clip": 0.1,
         },
     }
+    if frame == "quantile":
+        recipes["ridge"]["learning_rate"] = 2e-3
+        if p > 5:
+            recipes["ridge"] |= {"generator_width": 128, "generator_depth": 3}
+            recipes["deep"] |= {"generator_width": 128, "steps": 5000, "learning_rate": 1e-4}
+            recipes["deep"] |= {
+                "critic_width": 128,
+                "critic_depth": 2,
+                "critic_learning_rate": 1e-3,
+            }
+    return recipes
 
 
 def _check_consistent(settings: Settings, n: int, p: int) -> None:
@@ -133,6 +138,12 @@ def _check_consistent(settings: Settings, n: int, p: int) -> None:
     if settings.skip and settings.latent_dim < p:
         raise ValueError(
             f"a skip connection needs latent_dim of at least p = {p}, got {settings.latent_dim}"
+        )
+    if settings.frame == "quantile" and (
+        settings.confined or settings.critic == "clipped" or settings.latent_dim != p
+    ):
+        raise ValueError(
+            "frame='quantile' needs the ridge or deep critic, no support, and latent_dim = p"
         )
     if settings.critic != "ridge":
         if settings.batch_size < settings.blocks:
@@ -143,18 +154,20 @@ def _check_consistent(settings: Settings, n: int, p: int) -> None:
         raise ValueError(f"a line has one direction, got directions={settings.directions}")
     elif settings.directions < p:
         raise ValueError(f"directions must be at least p = {p}, got {settings.directions}")
-    elif settings.blocks * settings.directions > MAX_RIDGE_BLOCKS_TIMES_DIRECTIONS:
-        raise ValueError(
-            f"blocks × directions must be at most {MAX_RIDGE_BLOCKS_TIMES_DIRECTIONS}, "
-            f"got {settings.blocks} × {settings.directions}"
-        )
 
 
-def _usable_device(device: Any) -> str:
+def _device_name(device: Any) -> str:
     try:
-        torch.zeros(1, device=torch.device(device)).cpu()
-    except (RuntimeError, AssertionError, TypeError, ImportError) as error:
+        return str(torch.device(device))
+    except (RuntimeError, TypeError) as error:
+        raise ValueError(f"device must be such as 'cpu' or 'cuda', got {device!r}") from error
+
+
+def check_device(device: str) -> None:
+    """Apart from the other checks, as a cluster may have a device that its client lacks."""
+    try:
+        torch.zeros(1, device=device).cpu()
+    except (RuntimeError, AssertionError, ImportError) as error:
         raise ValueError(
             f"device must be one that torch can use here, such as 'cpu', got {device!r}"
         ) from error
-    return str(device)

@@ -52,28 +52,30 @@ class Trained:
 
 
 @contextmanager
-def single_thread() -> Iterator[None]:
+def one_torch_thread() -> Iterator[None]:
     """These tensors are too small to share out, and rounding must not depend on the cores."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        with torch.inference_mode():
-            yield
+        yield
     finally:
         torch.set_num_threads(threads)
 
 
-def train(data: Sequence[Array], settings: Settings, seeds: Sequence[int]) -> list[Trained]:
+def train(
+    data: Sequence[Array], settings: Settings, seeds: Sequence[int], mixings: Sequence[Array] = ()
+) -> list[Trained]:
     """Train one replica on each data set (n, p), in working coordinates, from its own seed."""
     recipe, device = _RECIPES[settings.critic], torch.device(settings.device)
     generator_rngs, latent_rngs, critic_rngs = zip(
         *(np.random.default_rng(seed).spawn(3) for seed in seeds), strict=True
     )
-    with single_thread():
+    with one_torch_thread(), torch.inference_mode():
         p = data[0].shape[1]
         network = StackedNetwork([initial_layers(p, settings, r) for r in generator_rngs], device)
         project_weights(network, settings)
-        generator, optimiser = StackedGenerator(network, settings), recipe.optimiser(network)
+        generator = StackedGenerator(network, settings, mixings)
+        optimiser = recipe.optimiser(network)
         critic = recipe.critic(data, settings, critic_rngs)
         latents = latent_batches(settings, latent_rngs)
 

@@ -1,64 +1,100 @@
-"""A plain record of what a study was, for its saved folder and for captions."""
+"""A plain record of what a study was: enough to find its results, and to caption them."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simulations.gan.estimator import MoMGAN
-from simulations.studies.study import CleanSample, Study
-
-_PACKAGES = ("momgan-bounds", "numpy", "scipy", "torch")
+from simulations.studies.fingerprint import OUR_CODE, Fingerprint, digest, versions
+from simulations.studies.study import NO_OUTLIERS, CleanSample, Study
+from simulations.studies.sweep import Value, Variant, full_label, text_of
+from simulations.validation import positive_number
 
 
 @dataclass(frozen=True)
-class MethodDescription:
+class Piece:
+    name: str
+    values: dict[str, Value]
+    """What a sweep gave it."""
     summary: str
     """A few words for a caption."""
-    is_reference: bool
-    settings: dict[int, dict[str, Any]]
-    """For a `MoMGAN`, its resolved settings at each p, on the largest n and the first seed."""
+    fingerprint: str
+    p: int | None = None
+    b: float | None = None
+    meets_a1: bool | None = None
+    is_reference: bool | None = None
+
+    @property
+    def label(self) -> str:
+        return full_label(self.name, self.values)
+
+    def label_without(self, axis: str) -> str:
+        return full_label(self.name, {k: v for k, v in self.values.items() if k != axis})
+
+
+class Run(NamedTuple):
+    """A row of the table of runs. Pieces are given by their place in the description."""
+
+    method: int
+    target: int
+    contamination: int
+    metric: int
+    n: int
+    seed: int
 
 
 @dataclass(frozen=True)
 class Description:
-    targets: dict[int, str]
-    contamination: str
-    meets_a1: bool
-    methods: dict[str, MethodDescription]
+    pieces: dict[str, list[Piece]]
+    """The methods, targets, contaminations and metrics, under the singular of each word."""
     n: list[int]
     seeds: list[int]
-    resolution: float
     stack_width: int
+    code: str
     versions: dict[str, str]
 
+    def runs(self) -> Iterator[Run]:
+        places = [range(len(self.pieces[kind])) for kind in Run._fields[:4]]
+        return itertools.starmap(Run, itertools.product(*places, self.n, self.seeds))
 
-def describe(study: Study) -> Description:
-    contamination = study.contamination
-    return Description(
-        targets={p: _text(target) for p, target in study.target_by_dimension.items()},
-        contamination="no outliers" if contamination is None else _text(contamination),
-        meets_a1=contamination is None or bool(contamination.meets_a1),
-        methods={name: _describe_method(method, study) for name, method in study.methods.items()},
-        n=study.sizes,
-        seeds=study.seed_list,
-        resolution=float(study.resolution),
-        stack_width=int(study.stack_width),
-        versions={package: version(package) for package in _PACKAGES},
-    )
+    def pieces_of(self, run: Run) -> dict[str, Piece]:
+        return {kind: self.pieces[kind][getattr(run, kind)] for kind in Run._fields[:4]}
+
+    def key(self, run: Run) -> str:
+        """Names a run by all that its result depends on, which leaves out labels and order."""
+        fingerprints = [piece.fingerprint for piece in self.pieces_of(run).values()]
+        return digest(self.code, *fingerprints, run.n, run.seed, self.stack_width)
 
 
-def _describe_method(method: object, study: Study) -> MethodDescription:
-    if isinstance(method, CleanSample):
-        return MethodDescription("the data before contamination", True, {})
-    if not isinstance(method, MoMGAN):
-        return MethodDescription(_text(method), False, {})
-    settings = {
-        p: method.plan(study.data(p, study.sizes[-1], study.seed_list[0])[1])[0].model_dump()
-        for p in study.target_by_dimension
+def describe(
+    study: Study, pieces: dict[str, list[Variant]], fingerprints: dict[str, list[Fingerprint]]
+) -> Description:
+    described = {
+        kind: [_describe(kind, *pair) for pair in zip(found, fingerprints[kind], strict=True)]
+        for kind, found in pieces.items()
     }
-    return MethodDescription(_summarise(method), False, settings)
+    width = int(study.stack_width)
+    return Description(described, study.sizes, study.seed_list, width, OUR_CODE, versions())
+
+
+def _describe(kind: str, variant: Variant, fingerprint: Fingerprint) -> Piece:
+    piece = variant.piece
+    facts: dict[str, Any] = {"summary": text_of(piece)}
+    if kind == "target":
+        facts["p"] = int(piece.p)
+    elif kind == "metric" and getattr(piece, "b", None) is not None:
+        facts["b"] = positive_number("a metric's b", piece.b)
+    elif kind == "contamination":
+        facts["meets_a1"] = piece is None or bool(piece.meets_a1)
+        facts["summary"] = NO_OUTLIERS if piece is None else facts["summary"]
+    elif isinstance(piece, CleanSample):
+        facts |= {"summary": "the data before contamination", "is_reference": True}
+    elif isinstance(piece, MoMGAN):
+        facts["summary"] = _summarise(piece)
+    return Piece(variant.name, variant.values, fingerprint=fingerprint.digest, **facts)
 
 
 def _summarise(gan: MoMGAN) -> str:
@@ -69,6 +105,8 @@ def _summarise(gan: MoMGAN) -> str:
     is_cube = gan.support is not None and all(np.all(np.equal(gan.support[i], i)) for i in (0, 1))
     held = "the cube" if is_cube else "a box"
     parts.append("free generator" if gan.support is None else f"generator held in {held}")
+    if gan.frame == "quantile":
+        parts.append("quantile frame")
     if gan.latent_dim is not None:
         parts.append(f"latent dimension {gan.latent_dim}")
     if gan.fixed_latents is not None:
@@ -76,9 +114,3 @@ def _summarise(gan: MoMGAN) -> str:
     limits = {"r": gan.radius, "M": gan.spectral_bound}
     parts += [f"{name} = {limit:g}" for name, limit in limits.items() if limit is not None]
     return ", ".join(parts)
-
-
-def _text(piece: object) -> str:
-    """How a piece prints itself, or its class's name where that would be a memory address."""
-    text = str(piece)
-    return type(piece).__name__ if " at 0x" in text else text

@@ -32,7 +32,7 @@ def rates_study(
     *,
     p: Sequence[int] = (1, 2),
     b: float = 1,
-    n: Sequence[int] | None = None,
+    n: int | Sequence[int] | None = None,
     seeds: int | Sequence[int] | None = None,
     outliers: int = 5,
     blocks: int | None = None,

@@ -1,86 +1,127 @@
-"""A finished study, and its folder."""
+"""The tables of a study, finished or not, and their files."""
 
-import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import pandas as pd
-from pydantic import BaseModel, ValidationError
 
+from simulations.files import prepare_folder, write_atomically
 from simulations.studies.description import Description
-from simulations.studies.files import prepare_folder, write_atomically
-from simulations.studies.summary import fit_slopes, mean_errors
+from simulations.studies.display import latex_table
+from simulations.studies.manifest import (
+    EARLIER,
+    MANIFEST,
+    RUNS,
+    begin_study,
+    read_manifest,
+    table_digest,
+    write_manifest,
+)
+from simulations.studies.store import RECORDS, Record, Store
+from simulations.studies.summary import Summary
+from simulations.studies.table import runs_table, sweep_columns
 
-RESULT_FILES = ("runs.csv", "means.csv", "slopes.csv", "study.json")
-
-
-class _Manifest(BaseModel):
-    format_version: Literal[1]
-    runs_sha256: str
-    study: Description
+TableName = Literal["means", "slopes", "local_slopes"]
+_SUMMARIES: tuple[TableName, ...] = ("means", "slopes", "local_slopes")
+RESULT_FILES = (
+    RUNS,
+    MANIFEST,
+    *(f"{name}.{kind}" for name in _SUMMARIES for kind in ("csv", "tex")),
+)
+_MEASURED = ["error", "error_low", "error_high", "status", "blocks"]
 
 
 @dataclass(frozen=True, eq=False)
 class StudyResult:
-    """`runs` has a row per fit; `means` and `slopes` summarise it."""
+    """`runs` has a row per fit and metric; `means`, `slopes` and `local_slopes` summarise it.
+
+    A run that has not finished has the status "missing".
+    """
 
     runs: pd.DataFrame
     description: Description
 
-    @cached_property
+    @classmethod
+    def from_records(cls, description: Description, records: Mapping[str, Record]) -> Self:
+        found = [records.get(description.key(run)) for run in description.runs()]
+        rows: list[tuple[Any, ...]] = [
+            (r.error, r.error_low, r.error_high, r.status, (r.settings or {}).get("blocks"))
+            if r
+            else (None, None, None, "missing", None)
+            for r in found
+        ]
+        return cls(runs_table(description, pd.DataFrame(rows, columns=_MEASURED)), description)
+
+    @property
+    def missing(self) -> int:
+        return int((self.runs["status"] == "missing").sum())
+
+    @property
+    def swept(self) -> dict[str, tuple[str, str]]:
+        """The column of each swept setting, with its kind of piece and the setting's name."""
+        return sweep_columns(self.description)
+
+    @property
     def means(self) -> pd.DataFrame:
-        return mean_errors(self.runs)
+        return self._summary.means
+
+    @property
+    def slopes(self) -> pd.DataFrame:
+        return self._summary.slopes
+
+    @property
+    def local_slopes(self) -> pd.DataFrame:
+        return self._summary.local_slopes
 
     @cached_property
-    def slopes(self) -> pd.DataFrame:
-        return fit_slopes(self.runs)
+    def _summary(self) -> Summary:
+        return Summary(self.runs, list(self.swept))
+
+    def to_latex(self, table: TableName = "slopes") -> str:
+        """A `tabular` that needs the booktabs package."""
+        if table not in _SUMMARIES:
+            raise ValueError(f"table must be one of {', '.join(_SUMMARIES)}, got {table!r}")
+        return latex_table(getattr(self, table))
 
     def save(self, folder: str | PathLike[str]) -> None:
+        """Write the tables, as CSV and LaTeX, and study.json."""
         path = prepare_folder(folder, RESULT_FILES)
-        tables = [
-            table.to_csv(index=False, lineterminator="\n").encode()
-            for table in (self.runs, self.means, self.slopes)
-        ]
-        manifest = _Manifest(
-            format_version=1, runs_sha256=_digest(tables[0]), study=self.description
-        )
-        contents = [*tables, manifest.model_dump_json(indent=2).encode() + b"\n"]
-        for name, content in zip(RESULT_FILES, contents, strict=True):
-            write_atomically(path / name, content)
+        begin_study(path, self.description)
+        runs = _csv(self.runs)
+        write_atomically(path / RUNS, runs)
+        write_manifest(path, self.description, runs)
+        for name in _SUMMARIES:
+            write_atomically(path / f"{name}.csv", _csv(getattr(self, name)))
+            write_atomically(path / f"{name}.tex", self.to_latex(name).encode())
 
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> Self:
-        """Open a saved folder, to tabulate or draw it again without training."""
+        """Open a study's folder, even while it runs, to tabulate or draw it without training."""
         path = Path(folder)
-        try:
-            manifest = _Manifest.model_validate_json((path / "study.json").read_bytes())
-            table = (path / "runs.csv").read_bytes()
-        except OSError as error:
-            raise ValueError(f"{str(path)!r} must hold a saved study: {error}") from error
-        except ValidationError as error:
-            first = error.errors()[0]
+        manifest = read_manifest(path)
+        description = manifest.study
+        table = (path / RUNS).read_bytes() if (path / RUNS).exists() else b""
+        saved = None
+        if table_digest(table) == manifest.runs_sha256:
+            measured = pd.read_csv(BytesIO(table), usecols=_MEASURED)
+            saved = cls(runs_table(description, measured), description)
+            if not saved.missing:
+                return saved
+        home = path.resolve().parents[1] if path.resolve().parent.name == EARLIER else path
+        if saved is None and manifest.runs_sha256 and not (home / RECORDS).is_dir():
             raise ValueError(
-                f"{path / 'study.json'} must be a study of format version 1: "
-                f"{'.'.join(map(str, first['loc']))} {first['msg']}"
-            ) from None
-        if _digest(table) != manifest.runs_sha256:
-            raise ValueError(
-                f"{path / 'runs.csv'} was edited, cut short or saved again by another program "
-                "since the study wrote it; restore it, or run the study again"
+                f"{path / RUNS} was edited, cut short or saved again by another program, and there "
+                f"is no {RECORDS} folder to rebuild it from; restore it, or run the study again"
             )
-        runs = pd.read_csv(
-            BytesIO(table),
-            dtype={"method": "str", "blocks": "Int64"},
-            keep_default_na=False,
-            na_values=[""],
-        )
-        return cls(runs, manifest.study)
+        records = Store(home).read(map(description.key, description.runs()))
+        stored = cls.from_records(description, records)
+        return saved if saved and saved.missing < stored.missing else stored
 
 
-def _digest(table: bytes) -> str:
-    """Line endings are left out of account, as git may change them."""
-    return hashlib.sha256(b"\n".join(table.splitlines())).hexdigest()
+def _csv(table: pd.DataFrame) -> bytes:
+    return table.to_csv(index=False, lineterminator="\n").encode()

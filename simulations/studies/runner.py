@@ -1,138 +1,118 @@
-"""Runs a study: sample, contaminate, fit, measure."""
+"""Runs what a study's folder still lacks."""
 
-import copy
-import uuid
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from os import PathLike
+from contextlib import closing, nullcontext, suppress
+from pathlib import Path
 from typing import Any
 
-import joblib
-import pandas as pd
-
-from simulations.distances.error import Measurement, W1Error
-from simulations.gan.estimator import MoMGAN, fit_stack
-from simulations.studies.description import describe
-from simulations.studies.files import prepare_folder
+from simulations.files import prepare_folder
+from simulations.gan.estimator import MoMGAN
+from simulations.gan.settings import check_device
+from simulations.studies.fitting import Task
+from simulations.studies.launch import Folder, Launch
+from simulations.studies.manifest import begin_study
+from simulations.studies.packing import Packer
 from simulations.studies.result import RESULT_FILES, StudyResult
-from simulations.studies.study import CleanSample, Study
-from simulations.validation import Array, whole_number
-
-# Each process keeps the target's points from one unit of a run to the next.
-_measures: dict[tuple[uuid.UUID, int], W1Error] = {}
-
-
-@dataclass(frozen=True)
-class _Unit:
-    """The seeds of one stack, for one method and one shape of data."""
-
-    method: str
-    p: int
-    n: int
-    seeds: tuple[int, ...]
+from simulations.studies.study import Study
+from simulations.studies.units import Shard, Unit, fit_count, unfinished
+from simulations.studies.workers import run_here, run_on_cluster, run_on_workers
+from simulations.validation import whole_number
 
 
 def run_study(
     study: Study,
-    out: str | PathLike[str] | None = None,
+    out: Folder | None = None,
     workers: int = 1,
     progress: Callable[[int, int], None] | None = None,
+    *,
+    cluster: Any = None,
+    shard: Shard | None = None,
 ) -> StudyResult:
-    """Run every fit on `workers` processes and, if `out` is given, save the tables there.
+    """Do the fits that the folder `out` lacks, store each as it ends, and save the tables there.
 
-    `progress(done, total)` is told the number of finished fits. The results do not depend on
-    `workers`. A fit that diverges is recorded as such; any other exception stops the run.
+    Parameters
+    ----------
+    workers : the number of local processes.
+    progress : called with the numbers of finished fits and of all fits.
+    cluster : a dask client, or a scheduler's address, to use in place of local processes.
+    shard : "i/k" does only the i-th of k parts. The result holds all that the folder has.
+
+    The results depend on none of these. A fit that diverges is recorded as such. Any other
+    exception is raised once the fits in progress are stored.
     """
-    if not isinstance(study, Study):
-        raise ValueError(f"study must be a Study, got {study!r}")
     workers = whole_number("workers", workers)
-    if out is not None:
-        prepare_folder(out, RESULT_FILES)
-    description, units, run = describe(study), list(_units(study)), uuid.uuid4()
-    total = sum(len(unit.seeds) for unit in units)
-    rows: list[dict[str, Any]] = []
-    report = progress or (lambda done, total: None)
-    report(0, total)
-    parallel = joblib.Parallel(
-        min(workers, len(units)), return_as="generator_unordered", batch_size=1
-    )
+    launch = Launch(study, out, shard)
+    missing = unfinished(launch.units, launch.records)
+    if cluster is None:
+        methods = (launch.pieces["method"][unit.first.method].piece for unit in missing)
+        for device in {method.device for method in methods if isinstance(method, MoMGAN)}:
+            check_device(device)
+    folder = None if out is None else prepare_folder(out, RESULT_FILES)
+    if folder:
+        begin_study(folder, launch.description)
     try:
-        for finished in parallel(joblib.delayed(_run_unit)(study, unit, run) for unit in units):
-            rows += finished
-            report(len(rows), total)
+        _do_units(launch, missing, workers, cluster, progress or (lambda done, total: None))
+    except BaseException:
+        with suppress(OSError, ValueError):
+            _save_tables(launch, folder)
+        raise
     finally:
-        _measures.clear()
-    names = list(study.methods)
-    rows.sort(key=lambda row: (names.index(row["method"]), row["p"], row["n"], row["seed"]))
-    result = StudyResult(pd.DataFrame(rows).astype({"blocks": "Int64"}), description)
-    if out is not None:
-        result.save(out)
-    return result
+        launch.note_changes_from_running()
+    return _save_tables(launch, folder)
 
 
-def _units(study: Study) -> Iterator[_Unit]:
-    """The costliest come first, so that no worker is left with a long one at the end."""
-    stacks: dict[int, list[int]] = {}
-    for seed in study.seed_list:
-        stacks.setdefault(seed // study.stack_width, []).append(seed)
-    for p in reversed(study.target_by_dimension):
-        for n in reversed(study.sizes):
-            for method in study.methods:
-                yield from (_Unit(method, p, n, tuple(seeds)) for seeds in stacks.values())
+def collect_study(study: Study, out: Folder) -> StudyResult:
+    """What the folder has of this study. Nothing is trained or written."""
+    return Launch(study, out).result()
 
 
-def _run_unit(study: Study, unit: _Unit, run: uuid.UUID) -> list[dict[str, Any]]:
-    measure = _measures.get((run, unit.p))
-    if measure is None:
-        measure = W1Error(study.target_by_dimension[unit.p], study.resolution)
-        _measures.clear()
-        _measures[run, unit.p] = measure
-    rows = []
-    for seed, fitted in zip(unit.seeds, _fit(study, unit), strict=True):
-        error = Measurement.diverged() if fitted is None else measure(fitted)
-        rows.append(
-            {
-                "method": unit.method,
-                "p": unit.p,
-                "b": float(study.b),
-                "n": unit.n,
-                "seed": seed,
-                "error": error.value,
-                "error_low": error.low,
-                "error_high": error.high,
-                "status": error.status,
-                "blocks": fitted.settings_.blocks if isinstance(fitted, MoMGAN) else None,
-            }
-        )
-    return rows
+def _do_units(
+    launch: Launch,
+    units: list[Unit],
+    workers: int,
+    cluster: Any,
+    report: Callable[[int, int], None],
+) -> None:
+    total = fit_count(launch.units)
+    done = total - fit_count(units)
+    report(done, total)
+    if not units:
+        return
+    failures: list[Exception] = []
+    # After a failure no task starts, but those that have started are waited for.
+    tasks = (launch.task(unit) for unit in units if not failures)
+    store = launch.store
+    reserve = store.reserving(sum(len(unit.runs) for unit in units)) if store else nullcontext()
+    with reserve, closing(_dispatch(launch, tasks, min(workers, len(units)), cluster)) as outcomes:
+        for outcome in outcomes:
+            for record in outcome.records:
+                if store and (failure := store.write(record)):
+                    failure.add_note("finished fits are stored; run again to go on")
+                    failures.append(failure)
+                launch.records[record.key] = record
+            if outcome.crash:
+                failures.append(outcome.crash)
+            done += len({record.seed for record in outcome.records})
+            report(done, total)
+    if failures:
+        raise failures[0]
 
 
-def _fit(study: Study, unit: _Unit) -> list[Any]:
-    """What to measure for each seed: a generator, an array of points, or None if it diverged."""
-    method = study.methods[unit.method]
-    if isinstance(method, CleanSample):
-        return [study.data(unit.p, unit.n, seed)[0] for seed in unit.seeds]
-
-    def prepared(seed: int) -> tuple[Any, Array]:
-        estimator: Any = copy.deepcopy(method)
-        if hasattr(estimator, "random_state"):
-            estimator.random_state = study.fit_seed(unit.p, unit.n, seed)
-        return estimator, study.data(unit.p, unit.n, seed)[1]
-
-    if type(method) is not MoMGAN:
-        return [_fit_alone(*prepared(seed)) for seed in unit.seeds]
-    # Each seed keeps its slot in a full stack, so its rounding is the same in any study.
-    slots = [seed % study.stack_width for seed in unit.seeds]
-    seed_in = dict(zip(slots, unit.seeds, strict=True))
-    stack = [prepared(seed_in.get(slot, unit.seeds[0])) for slot in range(study.stack_width)]
-    gans, data = zip(*stack, strict=True)
-    converged = fit_stack(gans, data)
-    return [gans[slot] if converged[slot] else None for slot in slots]
+def _dispatch(launch: Launch, tasks: Iterator[Task], workers: int, cluster: Any) -> Any:
+    if cluster is None and workers == 1:
+        return run_here(tasks)
+    pack = Packer(launch.fingerprints)
+    if cluster is None:
+        return run_on_workers(tasks, pack, workers)
+    return run_on_cluster(tasks, pack, cluster)
 
 
-def _fit_alone(estimator: Any, observed: Array) -> Any:
-    try:
-        estimator.fit(observed)
-    except FloatingPointError:
-        return None
-    return estimator
+def _save_tables(launch: Launch, folder: Path | None) -> StudyResult:
+    launch.read_new_records()
+    while True:
+        result = launch.result()
+        if folder:
+            result.save(folder)
+        # Another shard may have finished meanwhile, and its fuller tables just been replaced.
+        if not launch.read_new_records():
+            return result

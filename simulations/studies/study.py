@@ -1,20 +1,28 @@
 """What a convergence study consists of."""
 
+import itertools
+import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, runtime_checkable
 
-import numpy as np
+from sklearn.base import clone
 
 from simulations.data.contamination import Contamination
 from simulations.data.targets import Target
-from simulations.distances.error import W1Error, checked_target_points
+from simulations.distances.error import checked_target_points
 from simulations.gan.estimator import MoMGAN
-from simulations.validation import Array, as_points, whole_number
+from simulations.gan.planning import check_stack_memory
+from simulations.studies.metrics import Distance, Metric
+from simulations.studies.sampling import draw_data
+from simulations.studies.sweep import MAX_VARIANTS, Sweep, Variant, limited_list, variants
+from simulations.validation import Array, check_cell_text, check_memory, whole_number
 
 MAX_N = 10**6
-MAX_SEEDS = 10**5
-_DATA, _OUTLIERS, _FIT = range(3)
+MAX_RUNS = 10**6
+NO_OUTLIERS = "no outliers"
+KINDS = ("method", "target", "contamination", "metric")
 
 
 @runtime_checkable
@@ -33,53 +41,50 @@ class CleanSample:
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
-    """Every method on every target, sample size and seed. All methods see the same data.
+    """Every method on every target, contamination, sample size and seed, by every metric.
+
+    All methods see the same data. Any piece may be a `Sweep`.
 
     Parameters
     ----------
-    targets : a target, or one for each dimension p.
+    targets : a target, a list of them, or a mapping from names to them.
     methods : estimators, or `CleanSample()`, by the name that tables and figures show.
     n : the sample sizes.
     seeds : the seeds, or how many to take from 0.
-    contamination : None for clean data.
-    b : the smoothness of the distance's test functions. Errors are W1, so it must be 1.
-    resolution : of the error measure; see `W1Error`.
+    contamination : None for clean data; or one, a list, or a mapping from names.
+    b : the smoothness of the distance's test functions: one value, several or none. 1 is W1.
+    metrics : further errors by name, each a function `(generator, target, rng)`.
+    resolution : of the distances; see `W1Error`.
     stack_width : how many seeds of a `MoMGAN` train side by side. It changes the rounding, and so
         the exact results.
     """
 
-    targets: Target | Sequence[Target]
-    methods: Mapping[str, Estimator | CleanSample]
-    n: Sequence[int] = (64, 256, 1024, 4096, 16384)
+    targets: Target | Sweep | Sequence[Any] | Mapping[str, Any]
+    methods: Mapping[str, Estimator | CleanSample | Sweep]
+    n: int | Sequence[int] = (64, 256, 1024, 4096, 16384)
     seeds: int | Sequence[int] = 16
-    contamination: Contamination | None = None
-    b: float = 1
+    contamination: Contamination | Sweep | Sequence[Any] | Mapping[str, Any] | None = None
+    b: float | Sequence[float] = 1
+    metrics: Mapping[str, Metric | Sweep] | None = None
     resolution: float = 1.0
     stack_width: int = 8
 
     def __post_init__(self) -> None:
-        for name in "targets", "n", "seeds":
+        for name in "targets", "n", "seeds", "contamination", "b":
             if isinstance(getattr(self, name), Iterator):
-                object.__setattr__(self, name, list(getattr(self, name)))
-        if self.b != 1:
-            raise ValueError(f"errors are measured in W1, so b must be 1, got {self.b!r}")
+                object.__setattr__(self, name, limited_list(name, getattr(self, name), MAX_RUNS))
         whole_number("stack_width", self.stack_width)
         if max(self.sizes) > MAX_N:
             raise ValueError(f"n must be at most {MAX_N}, got {max(self.sizes)}")
-        if not isinstance(self.contamination, Contamination | None):
+        pieces = self.pieces()
+        counts = [*map(len, pieces.values()), len(self.sizes), self._seed_count()]
+        if math.prod(counts) > MAX_RUNS:
+            axes = (*KINDS, "size", "seed")
+            grid = " × ".join(f"{count} {axis}s" for count, axis in zip(counts, axes, strict=True))
             raise ValueError(
-                "contamination must be None or have `contaminate(points, rng)` and `meets_a1`, "
-                f"such as Outliers(FarCluster(), count=5), got {self.contamination!r}"
+                f"a study has at most {MAX_RUNS:,} runs, got {math.prod(counts):,}: {grid}"
             )
-        self._check_methods()
-        # One data set of each shape brings out bad targets, contaminations and settings now.
-        for p, target in self.target_by_dimension.items():
-            W1Error(target, self.resolution)
-            for n in self.sizes:
-                _, observed = self.data(p, n, self.seed_list[0])
-                for name, method in self.methods.items():
-                    if isinstance(method, MoMGAN):
-                        _check_plan(name, method, observed)
+        self._rehearse(pieces)
 
     @property
     def sizes(self) -> list[int]:
@@ -89,67 +94,121 @@ class Study:
     def seed_list(self) -> list[int]:
         if isinstance(self.seeds, Iterable):
             return _distinct("seeds", self.seeds, least=0)
-        if whole_number("seeds", self.seeds) > MAX_SEEDS:
-            raise ValueError(f"seeds must be at most {MAX_SEEDS}, got {self.seeds}")
         return list(range(self.seeds))
 
-    @property
-    def target_by_dimension(self) -> dict[int, Target]:
-        targets = list(self.targets) if isinstance(self.targets, Sequence) else [self.targets]
-        if not targets or not all(isinstance(target, Target) for target in targets):
-            raise ValueError(
-                f"each target must have `p` and `sample(n, rng)`, got {self.targets!r}"
-            )
-        dimensions = _distinct("the targets' p", [target.p for target in targets], least=1)
-        return dict(zip(dimensions, sorted(targets, key=lambda target: target.p), strict=True))
-
-    def data(self, p: int, n: int, seed: int) -> tuple[Array, Array]:
-        """The clean sample of one run, and the sample that the estimators see."""
-        drawn = self.target_by_dimension[p].sample(n, np.random.default_rng([_DATA, p, n, seed]))
-        clean = checked_target_points(drawn, n, p)
-        if self.contamination is None:
-            return clean, clean.copy()
-        rng = np.random.default_rng([_OUTLIERS, p, n, seed])
-        observed = as_points(
-            "the contaminated sample", self.contamination.contaminate(clean.copy(), rng), p
-        )
-        if len(observed) != n:
-            raise ValueError(f"a contamination must keep all {n} rows, got {len(observed)}")
-        return clean, observed
-
-    @staticmethod
-    def fit_seed(p: int, n: int, seed: int) -> int:
-        """The `random_state` of every estimator in one run."""
-        return int(np.random.default_rng([_FIT, p, n, seed]).integers(2**32))
-
-    def _check_methods(self) -> None:
+    def pieces(self) -> dict[str, list[Variant]]:
+        """The variants of each of the `KINDS`, with sweeps expanded, as they stand now."""
         if not isinstance(self.methods, Mapping) or not self.methods:
             raise ValueError(f"methods must map names to estimators, got {self.methods!r}")
-        for name, method in self.methods.items():
-            if not (
-                isinstance(name, str) and name.isprintable() and name.strip()[:1] not in "=+-@"
-            ):
-                raise ValueError(
-                    "a method's name must be one line of text that does not start with =, +, - or "
-                    f"@, which spreadsheets would run as a formula, got {name!r}"
-                )
-            if isinstance(method, type) or not isinstance(method, Estimator | CleanSample):
-                raise ValueError(
-                    f"method {name!r} must be an object with `fit(X)` and `sample(count)`, "
-                    f"got {method!r}"
-                )
+        if not isinstance(self.metrics, Mapping | None):
+            raise ValueError(f"metrics must map names to functions, got {self.metrics!r}")
+        smoothnesses = self.b if isinstance(self.b, Iterable) else [self.b]
+        distances = [Distance(b, self.resolution) for b in smoothnesses]
+        contaminations = [
+            replace(v, name=NO_OUTLIERS) if v.piece is None and v.name == "None" else v
+            for v in _expand(self.contamination)
+        ]
+        pieces = {
+            "method": [replace(v, piece=_in_a_box(v.piece)) for v in _expand(self.methods)],
+            "target": _expand(self.targets),
+            "contamination": contaminations,
+            "metric": _expand(distances) + _expand(self.metrics or {}),
+        }
+        for kind, found in pieces.items():
+            _check_variants(kind, found)
+        return pieces
+
+    def _seed_count(self) -> int:
+        if isinstance(self.seeds, range) and self.seeds:
+            return len(self.seeds)
+        if isinstance(self.seeds, Iterable):
+            return len(self.seed_list)
+        return whole_number("seeds", self.seeds)
+
+    def _rehearse(self, pieces: dict[str, list[Variant]]) -> None:
+        """Data sets of the extreme sizes bring out bad pieces and settings before any training."""
+        seed, extremes = self.seed_list[0], sorted({self.sizes[0], self.sizes[-1]})
+        distances = [v.piece for v in pieces["metric"] if isinstance(v.piece, Distance)]
+        planned = set()
+        for target, contamination, n in itertools.product(
+            [v.piece for v in pieces["target"]], pieces["contamination"], extremes
+        ):
+            check_memory(f"a sample of {extremes[-1]} × {target.p}", 80 * extremes[-1] * target.p)
+            for distance in distances:
+                distance.against(target)
+            clean, observed = draw_data(target, contamination.piece, n, seed)
+            if distances:
+                checked_target_points(clean, n, target.p)
+            if observed.shape not in planned:
+                planned.add(observed.shape)
+                for method in pieces["method"]:
+                    self._check_plan(method, observed)
+
+    def _check_plan(self, method: Variant, observed: Array) -> None:
+        if isinstance(method.piece, MoMGAN):
+            try:
+                settings, _ = method.piece.plan(observed)
+                check_stack_memory(settings, len(observed), observed.shape[1], self.stack_width)
+            except ValueError as error:
+                raise ValueError(f"method {method.label!r}: {error}") from None
 
 
-def _check_plan(name: str, gan: MoMGAN, observed: Array) -> None:
-    try:
-        gan.plan(observed)
-    except ValueError as error:
-        raise ValueError(f"method {name!r}: {error}") from None
+def _expand(entries: Any, name: Any = None) -> list[Variant]:
+    if isinstance(entries, Mapping):
+        return [v for key, entry in entries.items() for v in _expand(entry, _checked_name(key))]
+    if isinstance(entries, list | tuple):
+        return [variant for entry in entries for variant in _expand(entry, name)]
+    return variants(name, entries)
+
+
+def _checked_name(name: object) -> str:
+    return check_cell_text("a name", name)
+
+
+def _in_a_box(method: Any) -> Any:
+    """A quantile frame would estimate the marginals itself, and be credited to the networks."""
+    if type(method) is not MoMGAN:
+        return method
+    frame = "box" if method.frame == "auto" else method.frame
+    return clone(method).set_params(frame=frame, random_state=None)
+
+
+_NEEDS = {
+    "method": "must be an object with `fit(X)` and `sample(count)`",
+    "target": "must have `p` and `sample(n, rng)`",
+    "contamination": "must be None or have `contaminate(points, rng)` and `meets_a1`",
+    "metric": "must be a function `(generator, target, rng)`",
+}
+
+
+def _check_variants(kind: str, found: list[Variant]) -> None:
+    if not 0 < len(found) <= MAX_VARIANTS:
+        raise ValueError(f"a study needs from 1 to {MAX_VARIANTS} {kind}s, got {len(found)}")
+    for variant in found:
+        if isinstance(variant.piece, type) or not _is_kind(kind, variant.piece):
+            raise ValueError(f"each {kind} {_NEEDS[kind]}, got {variant.piece!r}")
+        for text in variant.label, *variant.values.values():
+            if isinstance(text, str):
+                check_cell_text(f"the name of a {kind}", text)
+    dimensions = [whole_number("p", v.piece.p) if kind == "target" else 0 for v in found]
+    (label, _), count = Counter(zip([v.label for v in found], dimensions, strict=True)).most_common(
+        1
+    )[0]
+    if count > 1:
+        raise ValueError(f"the {kind}s need different names, got {label!r} {count} times")
+
+
+def _is_kind(kind: str, piece: object) -> bool:
+    if kind == "metric":
+        return isinstance(piece, Distance) or callable(piece)
+    if kind == "method":
+        return isinstance(piece, Estimator | CleanSample)
+    return isinstance(piece, Target if kind == "target" else Contamination | None)
 
 
 def _distinct(name: str, values: Any, least: int) -> list[int]:
-    listed = list(values) if isinstance(values, Iterable) else [values]
+    listed = limited_list(name, values, MAX_RUNS) if isinstance(values, Iterable) else [values]
     numbers = sorted(whole_number(name, value, least) for value in listed)
-    if not numbers or len(set(numbers)) < len(numbers):
+    if len(set(numbers)) < len(numbers):
         raise ValueError(f"{name} must be one or more different numbers, got {numbers}")
     return numbers

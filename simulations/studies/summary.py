@@ -1,83 +1,182 @@
-"""Mean errors and slopes, with bootstrap intervals over seeds."""
+"""Mean errors, slopes and verdicts, with bootstrap intervals over seeds."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from bounds import rate_exponent
 from simulations.validation import Array
 
+CURVE = ["method", "target", "contamination", "metric", "p", "b"]
+_COUNTS = ["fits", "failed", "diverged", "unresolved", "missing"]
+_SLOPE = ["slope", "slope_low", "slope_high", "theory_slope", "verdict"]
+SUMMARY_COLUMNS = {*_COUNTS, *_SLOPE, "mean", "mean_low", "mean_high", "plateau", "sizes", "next_n"}
+
 _RESAMPLES = 4000
-_CURVE = ["method", "p", "b"]
+_MOST_RESAMPLED = 256
+# Slopes over a finite range of n differ this much from the limit, or twice it with a logarithm.
+_SLACK = 0.05
+# Less than the 1/6 between the rates n^(-1/2) and n^(-1/3).
+_WIDEST_MISS = 0.15
 
 
-def mean_errors(runs: pd.DataFrame) -> pd.DataFrame:
-    """A row per method, p, b and n: the mean of the measured fits, and how many others failed."""
-    rows = []
-    for key, cell in runs.groupby([*_CURVE, "n"], sort=False):
-        errors = _measured(cell)
-        mean, low, high = np.exp(_combine_log_means([errors], np.ones(1)))
-        rows.append(
-            dict(zip([*_CURVE, "n"], key, strict=True))
-            | {"mean": mean, "mean_low": low, "mean_high": high}
-            | _counts(cell)
-        )
-    return pd.DataFrame(rows)
+@dataclass(frozen=True)
+class _Cell:
+    """The runs of one curve at one n."""
+
+    n: int
+    errors: Array
+    counts: dict[str, int]
+
+    @cached_property
+    def mean(self) -> float:
+        return float(self.errors.mean()) if len(self.errors) else np.nan
+
+    @cached_property
+    def log_variance(self) -> float:
+        """The variance of the log of the mean."""
+        errors = self.errors
+        if len(errors) < 2:
+            return np.nan
+        if len(errors) > _MOST_RESAMPLED or errors.min() <= 0:
+            return float((errors / self.mean).var(ddof=1) / len(errors))
+        # Drawing one fewer undoes the plain bootstrap's shortfall in variance.
+        resampled = np.random.default_rng(0).choice(errors, (_RESAMPLES, len(errors) - 1))
+        return float(np.log(resampled.mean(axis=1)).var())
+
+    @property
+    def has_slope(self) -> bool:
+        """Where a fit failed, the mean of the survivors would flatter."""
+        return self.mean > 0 and not self.counts["failed"]
+
+    def interval(self) -> tuple[float, float]:
+        if len(self.errors) < 2:
+            return np.nan, np.nan
+        if self.errors.min() > 0:
+            _, low, high = np.exp(_combine_log_means([self], np.ones(1)))
+            return low, high
+        count = len(self.errors)
+        margin = special.stdtrit(count - 1, 0.975) * self.errors.std(ddof=1) / np.sqrt(count)
+        return self.mean - margin, self.mean + margin
 
 
-def fit_slopes(runs: pd.DataFrame) -> pd.DataFrame:
-    """A row per method, p and b: the least-squares slope of log mean error against log n.
+class Summary:
+    """The tables that summarise `runs`. Its `swept` columns are carried along."""
 
-    A size at which any fit failed is left out, since the mean of the survivors would flatter.
-    `sizes` counts those that remain; with fewer than two there is no slope.
-    """
-    rows = []
-    for key, curve in runs.groupby(_CURVE, sort=False):
-        cells = [cell for _, cell in curve.groupby("n") if (cell["status"] == "ok").all()]
-        slope = low = high = np.nan
-        if len(cells) >= 2:
-            centred = np.log([float(cell["n"].iloc[0]) for cell in cells])
-            centred -= centred.mean()
-            errors = [_measured(cell) for cell in cells]
-            slope, low, high = _combine_log_means(errors, centred / (centred @ centred))
-        rows.append(
-            dict(zip(_CURVE, key, strict=True))
-            | {"slope": slope, "slope_low": low, "slope_high": high}
-            | {"theory_slope": rate_exponent(b=curve["b"].iloc[0], p=curve["p"].iloc[0])}
-            | {"sizes": len(cells)}
-            | _counts(curve)
-        )
-    return pd.DataFrame(rows)
+    def __init__(self, runs: pd.DataFrame, swept: Sequence[str] = ()) -> None:
+        self._runs, self._swept = runs, list(swept)
+        self._keys = [name for name in CURVE if name in runs]
+        curve = runs.groupby(self._keys, sort=False, dropna=False).ngroup().to_numpy()
+        n, status, errors = (runs[name].to_numpy() for name in ("n", "status", "error"))
+        order = np.lexsort((n, curve))
+        starts = np.flatnonzero(np.diff(curve[order]) | np.diff(n[order])) + 1
+        self._curves: dict[int, list[_Cell]] = {}
+        self._first_rows: dict[int, int] = {}
+        for rows in np.split(order, starts):
+            counts = {name: int((status[rows] == name).sum()) for name in _COUNTS[2:]}
+            failed = counts["diverged"] + counts["unresolved"]
+            counts = {"fits": len(rows) - counts["missing"], "failed": failed, **counts}
+            cell = _Cell(int(n[rows[0]]), errors[rows[status[rows] == "ok"]], counts)
+            self._curves.setdefault(
+                self._first_rows.setdefault(curve[rows[0]], rows[0]), []
+            ).append(cell)
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """A row per curve and n: the mean of the measured fits, and how many others there are."""
+        rows = [
+            (first, cell.n, cell.mean, *cell.interval(), *cell.counts.values())
+            for first, cells in self._curves.items()
+            for cell in cells
+        ]
+        return self._table(rows, ["n", "mean", "mean_low", "mean_high", *_COUNTS])
+
+    @cached_property
+    def slopes(self) -> pd.DataFrame:
+        """A row per curve: the least-squares slope of log mean error against log n."""
+        rows = []
+        for first, cells in self._curves.items():
+            usable = [cell for cell in cells if cell.has_slope]
+            *figures, theory, verdict = self._judge(first, cells)
+            # A plateau is a last stretch that falls at under half the theory's slope.
+            plateau = bool(_slope(usable[-2:])[1] > theory / 2)
+            verdict = "slower" if plateau else verdict
+            rows.append((first, *figures, theory, verdict, plateau, len(usable), *_total(cells)))
+        return self._table(rows, [*_SLOPE, "plateau", "sizes", *_COUNTS])
+
+    @cached_property
+    def local_slopes(self) -> pd.DataFrame:
+        """A row per curve and pair of neighbouring sizes."""
+        rows = [
+            (first, pair[0].n, pair[1].n, *self._judge(first, pair), *_total(pair))
+            for first, cells in self._curves.items()
+            for pair in itertools.pairwise(cells)
+        ]
+        return self._table(rows, ["n", "next_n", *_SLOPE, *_COUNTS])
+
+    def _judge(self, first: int, cells: Sequence[_Cell]) -> tuple[Any, ...]:
+        b, p = (float(self._runs[name].iat[first]) for name in ("b", "p"))
+        slope, low, high = _slope([cell for cell in cells if cell.has_slope])
+        theory = _theory(b, p)
+        if np.isnan(theory):
+            verdict = "no theory"
+        elif low > theory + (2 if p == 2 * b else 1) * _SLACK:
+            verdict = "slower"
+        elif any(cell.counts["diverged"] for cell in cells):
+            verdict = "too noisy to tell"
+        elif high < theory - _SLACK:
+            verdict = "faster"
+        elif theory - _WIDEST_MISS <= low and high <= min(theory + _WIDEST_MISS, theory / 2):
+            verdict = "consistent"
+        else:
+            verdict = "too noisy to tell"
+        return slope, low, high, theory, verdict
+
+    def _table(self, rows: Sequence[tuple[Any, ...]], columns: list[str]) -> pd.DataFrame:
+        figures = pd.DataFrame(rows, columns=["first", *columns])
+        first = figures.pop("first").to_numpy(dtype=int)
+        labels = self._runs[self._keys + self._swept].iloc[first].reset_index(drop=True)
+        if "blocks" in labels:
+            # "auto" has no one K.
+            varies = self._runs.groupby(self._keys, dropna=False)["blocks"].transform("nunique") > 1
+            labels["blocks"] = labels["blocks"].mask(varies.to_numpy()[first])
+        return pd.concat([labels, figures], axis=1)
 
 
-def _measured(runs: pd.DataFrame) -> Array:
-    return runs.loc[runs["status"] == "ok", "error"].to_numpy(dtype=np.float64)
+@cache
+def _theory(b: float, p: float) -> float:
+    return np.nan if np.isnan(b) else float(rate_exponent(b=b, p=p))
 
 
-def _counts(runs: pd.DataFrame) -> dict[str, int]:
-    failures = {name: int((runs["status"] == name).sum()) for name in ("diverged", "unresolved")}
-    return {"fits": len(runs), "failed": sum(failures.values()), **failures}
+def _total(cells: Sequence[_Cell]) -> list[int]:
+    return [sum(cell.counts[name] for cell in cells) for name in _COUNTS]
 
 
-def _combine_log_means(samples: list[Array], weights: Array) -> tuple[float, float, float]:
+def _slope(cells: Sequence[_Cell]) -> tuple[float, float, float]:
+    if len(cells) < 2:
+        return np.nan, np.nan, np.nan
+    centred = np.log([cell.n for cell in cells])
+    centred -= centred.mean()
+    return _combine_log_means(cells, centred / (centred @ centred))
+
+
+def _combine_log_means(cells: Sequence[_Cell], weights: Array) -> tuple[float, float, float]:
     """Σ weight · log(mean), and its interval: Student's t times the bootstrap standard error.
 
-    Percentiles of the resamples would cover far less than 95% with few seeds.
+    Percentiles of the resamples would cover far less than 95% with few seeds. Each size has its
+    own data, so the cells are independent.
     """
-    sizes = np.array([len(sample) for sample in samples])
-    if sizes.min() == 0:
-        return np.nan, np.nan, np.nan
-    estimate = float(weights @ np.log([sample.mean() for sample in samples]))
-    if sizes.min() == 1:
-        return estimate, np.nan, np.nan
-    # Each size has its own data, so its seeds are resampled on their own. Drawing one fewer undoes
-    # the plain bootstrap's shortfall in variance.
-    rng = np.random.default_rng(0)
-    resampled = [rng.choice(x, (_RESAMPLES, len(x) - 1)).mean(axis=1) for x in samples]
-    variances = weights**2 * np.log(resampled).var(axis=1)
-    if variances.sum() == 0:
-        return estimate, estimate, estimate
-    shares = variances / variances.sum()
+    estimate = float(weights @ np.log([cell.mean for cell in cells]))
+    variances = weights**2 * [cell.log_variance for cell in cells]
+    if not variances.sum() > 0:
+        return estimate, estimate + variances.sum(), estimate + variances.sum()
+    shares, sizes = variances / variances.sum(), np.array([len(cell.errors) for cell in cells])
     freedom = 1 / (shares**2 / (sizes - 1)).sum()  # Welch and Satterthwaite's.
-    margin = float(stats.t.ppf(0.975, freedom) * np.sqrt(variances.sum()))
+    margin = float(special.stdtrit(freedom, 0.975) * np.sqrt(variances.sum()))
     return estimate, estimate - margin, estimate + margin

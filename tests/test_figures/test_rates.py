@@ -77,5 +77,38 @@ def test_bad_arguments(result):
         figures.rate_plot(result, plt.subplots()[1])
     with pytest.raises(ValueError, match="p must be"):
         figures.rate_plot(result, p=3)
-    with pytest.raises(ValueError, match="methods must"):
+    with pytest.raises(ValueError, match="method must"):
         figures.rate_plot(result, methods=["nobody"])
+
+
+def test_missing_fits_are_shown(result):
+    runs = result.runs.copy()
+    runs.loc[runs.n == 64, ["error", "status"]] = np.nan, "missing"
+    ax = figures.rate_plot(replace(result, runs=runs), p=1)
+    assert "3 missing" in legend(ax)[0]
+    assert "INCOMPLETE" in ax.figure.texts[0].get_text()
+
+
+def test_sweeps_are_drawn_against_their_settings():
+    gans = sim.Sweep(sim.MoMGAN(steps=5), blocks=[3, 1, "auto"], partition=["fixed", "ordered"])
+    study = sim.Study(
+        targets=sim.BetaMixture(1),
+        methods={AWKWARD: gans, "clean": sim.CleanSample()},
+        contamination=sim.Sweep(sim.Outliers(fraction=0), fraction=[0, 0.05]),
+        n=40,
+        seeds=2,
+    )
+    result = sim.run_study(study)
+    ax = figures.sweep_plot(result, "blocks", fraction=0.05, partition="fixed")
+    swept, auto, clean = ax.get_lines()
+    runs = result.runs.query("fraction == 0.05 and partition == 'fixed' and blocks < 4")
+    means = runs.groupby("blocks").error.mean()
+    np.testing.assert_allclose(swept.get_xydata(), np.column_stack([[1, 3], means]))
+    assert np.ptp(auto.get_ydata()) == np.ptp(clean.get_ydata()) == 0
+    assert legend(ax)[0] == f"{AWKWARD} (partition=fixed)"
+    drawn = figures.study_figures(result)
+    assert set(drawn) == {"sweep-blocks", "sweep-partition", "sweep-fraction"}
+    for figure in drawn.values():
+        figure.savefig(BytesIO())
+    with pytest.raises(ValueError, match="swept setting"):
+        figures.sweep_plot(result, "steps")

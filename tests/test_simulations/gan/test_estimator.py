@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from sklearn.base import clone
@@ -79,9 +80,9 @@ def test_the_fit_moves_with_the_data(scale, shift):
 def test_the_frame_leaves_out_as_many_outliers_as_the_blocks_withstand():
     indicator = np.column_stack([CLEAN, np.arange(1024) % 20 == 0])
     indicator[:3] = 1e6
-    assert sim.MoMGAN(13).plan(indicator)[1].high[1] == 1
+    assert sim.MoMGAN(13, frame="box").plan(indicator)[1].high[1] == 1
     many = sim.Outliers(count=17).contaminate(CLEAN[:64], 0)
-    assert sim.MoMGAN(35).plan(many)[1].high[0] < 1
+    assert sim.MoMGAN(35, frame="box").plan(many)[1].high[0] < 1
 
 
 def test_a_constant_column_stays_constant():
@@ -154,7 +155,12 @@ def test_divergence_raises(critic, support):
         ({}, np.empty((0, 2)), "empty"),
         ({}, np.ones((4, 2, 2)), "shape"),
         ({}, [["a"]], "real numbers"),
-        ({}, np.ones((2, 500)), "at most 16 columns"),
+        ({}, np.ones((2, 5000)), "at most 1024 columns"),
+        ({}, pd.DataFrame({"x": [1.0], "city": ["Oslo"]}), "column 'city'"),
+        ({}, pd.DataFrame({"x": [1, None]}, dtype="Int64"), "finite"),
+        ({"frame": "cube"}, CLEAN, "frame"),
+        ({"frame": "quantile", "support": (0, 1)}, CLEAN, "no support"),
+        ({"generator_width": 4096, "generator_depth": 64}, CLEAN, r"about 5\d\.\d GiB"),
         ({"blocks": 0}, CLEAN, "blocks"),
         ({"blocks": "many"}, CLEAN, "blocks"),
         ({"critic": "rigde"}, CLEAN, "ridge, deep, clipped"),

@@ -7,7 +7,7 @@ from scipy import optimize
 from torch import nn
 
 import simulations as sim
-from simulations.gan import critics, ridge, trainer
+from simulations.gan import critics, ramps, ridge, trainer
 from simulations.gan.networks import StackedNetwork, plain_layers
 from simulations.gan.optimisers import Adam, project_weights
 
@@ -135,10 +135,10 @@ def test_the_ridge_critic_is_the_relu_network_that_it_claims_to_be(bounded):
     settings = settings_for(n=53, blocks=5, partition="ordered", bounded=bounded, directions=4)
     stacked = ridge.RidgeCritic([data], settings, [rng])
     given = stacked.respond([], fake.T[None], 1.0)
-    directions = torch.tensor(ridge.direction_fans(2, 4)[0])
+    directions = torch.tensor(ramps.direction_fans(2, 4)[0])
     stretch = 32 / directions.abs().sum(1)
 
-    def ramps(points):
+    def features(points):
         t = (32 + points @ directions.T * stretch)[..., None]
         hinges = (t - torch.arange(65)).relu()
         if not bounded:
@@ -149,9 +149,9 @@ def test_the_ridge_critic_is_the_relu_network_that_it_claims_to_be(bounded):
     fake.requires_grad_()
     misfits = []
     for block in torch.tensor(data[:50]).view(5, 10, 2):
-        gap = (ramps(block).mean(0) - ramps(fake).mean(0)).detach()
+        gap = (features(block).mean(0) - features(fake).mean(0)).detach()
         slopes = (gap @ torch.tensor(ridge._gain_matrix())).clamp(-1, 1)
-        value = (ramps(fake) * slopes / stretch[:, None]).sum()
+        value = (features(fake) * slopes / stretch[:, None]).sum()
         misfits.append((torch.autograd.grad(value, fake)[0] - given[0].T).abs().max().item())
     assert sorted(misfits)[0] < 1e-4 < 0.1 < sorted(misfits)[1]
 

@@ -1,8 +1,10 @@
+import random
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 import simulations as sim
 
@@ -92,7 +94,7 @@ def test_a_user_s_own_pieces_see_the_shared_data():
     own, unchanged = result.runs.error.to_numpy().reshape(2, -1)
     np.testing.assert_allclose(own, 5, atol=0.2)
     np.testing.assert_array_equal(unchanged, clean)
-    assert not result.description.meets_a1
+    assert not result.description.pieces["contamination"][0].meets_a1
 
 
 def test_progress_counts_fits():
@@ -120,7 +122,7 @@ def test_a_saved_study_opens_whole(tmp_path, names):
     ],
 )
 def test_a_damaged_folder_is_refused(tmp_path, name, damage, message):
-    sim.run_study(small_study(), out=tmp_path)
+    sim.run_study(small_study()).save(tmp_path)
     (tmp_path / name).write_text(damage((tmp_path / name).read_text()))
     with pytest.raises(ValueError, match=message):
         sim.StudyResult.load(tmp_path)
@@ -143,13 +145,24 @@ class Outside(Triangle):
         ({"seeds": 10**9}, "at most"),
         ({"b": 0.5}, "b must be 1"),
         ({"targets": sim.Uniform(3)}, "p = 1 and p = 2"),
-        ({"targets": [sim.Uniform(1), sim.BetaMixture(1)]}, "different"),
+        ({"targets": [sim.Uniform(1), sim.Uniform(1)]}, "different names"),
+        ({"seeds": range(10**12)}, "got 4,000,000,000,000"),
+        ({"seeds": 300_000}, "got 1,200,000: 2 methods"),
+        ({"b": ()}, "metrics"),
+        ({"metrics": {"gap": 3}}, "each metric"),
+        (
+            {"methods": {"GAN": sim.Sweep(sim.MoMGAN(), blocs=[1])}},
+            "'blocs'; did you mean 'blocks'",
+        ),
+        ({"methods": {"own": sim.Sweep(Resampler(), size=[1])}}, "the class itself"),
+        ({"methods": {"GAN": sim.MoMGAN(device="cuda:99")}}, "device"),
+        ({"methods": {"GAN": sim.MoMGAN(generator_width=4096, generator_depth=8)}}, "GiB"),
         ({"targets": "uniform"}, "each target"),
         ({"targets": Outside()}, "unit cube"),
         ({"methods": {}}, "methods must"),
         ({"methods": {"GAN": sim.MoMGAN}}, "must be an object"),
         ({"methods": {"=1+1": sim.CleanSample()}}, "formula"),
-        ({"contamination": sim.FarCluster()}, "contamination must"),
+        ({"contamination": sim.FarCluster()}, "each contamination must"),
         ({"contamination": sim.Outliers(count=17)}, "cannot replace"),
     ],
 )
@@ -165,3 +178,72 @@ def test_an_unwritable_folder_is_refused_before_training(tmp_path):
     for out in tmp_path / "file" / "out", tmp_path:
         with pytest.raises(ValueError, match="must be writable"):
             sim.run_study(small_study(), out=out)
+
+
+def test_sweeps_make_a_grid_with_a_column_for_each_setting():
+    def stray_share(generator, target, rng):
+        return (generator.sample(640) > 1).mean()
+
+    result = sim.run_study(
+        small_study(
+            targets=sim.Sweep(sim.HolderTarget, p=[1, 3], smoothness=[0.5, 2]),
+            contamination={"far": sim.Sweep(sim.Outliers(count=1), count=[0, 4]), "none": None},
+            methods={"own": Resampler(), "clean": sim.CleanSample()},
+            b=(),
+            metrics={"strays": stray_share},
+            n=16,
+        )
+    )
+    assert len(result.runs) == 4 * 3 * 2 * 3
+    means = result.means.fillna({"count": -1}).groupby(["method", "count"])["mean"].mean()
+    assert means["own"].to_dict() == pytest.approx({-1: 0, 0: 0, 4: 0.25}, abs=0.03)
+    assert not means["clean"].any()
+    assert set(result.runs.smoothness) == {0.5, 2}
+    assert set(result.slopes.verdict) == {"no theory"}
+
+
+class Careless:
+    """Draws from every global generator."""
+
+    def fit(self, X):
+        self.shift = np.random.rand() + random.random() + torch.rand(1).item()  # noqa: NPY002
+
+    def sample(self, count):
+        return self.shift + np.random.rand(count, 1)  # noqa: NPY002
+
+
+def test_a_piece_that_uses_global_generators_repeats_and_leaves_them_alone():
+    def first(generator, target, rng):
+        return generator.sample(1).item()
+
+    study = small_study(methods={"own": Careless()}, metrics={"a": first}, n=16)
+    state = random.getstate(), torch.get_rng_state()
+    runs = sim.run_study(study).runs
+    assert random.getstate() == state[0]
+    assert torch.equal(torch.get_rng_state(), state[1])
+    assert runs.error.is_unique
+    alone = sim.run_study(replace(study, b=()), workers=2).runs
+    assert alone.error.tolist() == runs.query("metric == 'a'").error.tolist()
+
+
+def test_a_study_measures_the_networks_and_not_a_quantile_frame():
+    peaked = sim.BetaMixture(1, [1], [1], [40])
+    methods = {"auto": sim.MoMGAN(steps=0), "quantile": sim.MoMGAN(steps=0, frame="quantile")}
+    slopes = sim.run_study(small_study(targets=peaked, methods=methods, n=[256, 4096])).slopes
+    assert slopes.slope[0] > 0 > -0.3 > slopes.slope[1]
+
+
+def test_a_dry_run_counts_and_writes_nothing(tmp_path):
+    study = small_study()
+    forecast = sim.forecast_study(study, tmp_path / "out", workers=2)
+    assert (forecast.fits, forecast.finished, list(tmp_path.iterdir())) == (12, 0, [])
+    assert forecast.seconds > 0
+    sim.run_study(replace(study, seeds=2), tmp_path)
+    assert str(sim.forecast_study(study, tmp_path)).startswith("12 fits: 8 finished, 4 to do, in")
+
+
+def test_names_stay_text_in_latex():
+    name = r"[50%] a_b & \input{x} $#~^"
+    latex = sim.run_study(small_study(methods={name: sim.CleanSample()})).to_latex()
+    escaped = r"{[}50\%{]} a\_b \& \textbackslash{}input\{x\} \$\#\textasciitilde{}"
+    assert latex.splitlines()[4].startswith(escaped)

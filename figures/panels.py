@@ -1,0 +1,200 @@
+"""What the figures of a study share: the grid of panels, a curve with its band, the caption."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from figures.style import CurveStyle, lighten
+
+if TYPE_CHECKING:
+    from simulations import StudyResult
+
+MAX_PANELS, MAX_CURVES = 24, 24
+_PANEL_WIDTH, _PANEL_HEIGHT = 5.4, 3.6
+_LEGEND_LINE, _CAPTION_LINE = 0.17, 0.16
+_CAPTION_CHARACTERS_PER_INCH, _TITLE_CHARACTERS = 15.5, 52
+_MOST_CAPTIONED = 10
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`draw` fills an axes, and gives the handles for its legend."""
+
+    title: str
+    curves: int
+    draw: Callable[[Axes], list[Line2D]]
+
+
+def select(table: pd.DataFrame, choices: Mapping[str, Any]) -> pd.DataFrame:
+    """The rows with one of the chosen values in each named column. None chooses all."""
+    for column, choice in choices.items():
+        if choice is None:
+            continue
+        if column not in table:
+            raise ValueError(f"the study has no column {column!r} to choose by")
+        wanted = list(choice) if isinstance(choice, list | tuple) else [choice]
+        known = table[column].dropna().unique().tolist()
+        if not wanted or not set(wanted) <= set(known):
+            raise ValueError(f"{column} must be among the study's, {known}, got {choice!r}")
+        # A piece that was not swept, such as the clean sample, goes with every value.
+        table = table[table[column].isin(wanted) | table[column].isna()]
+    return table
+
+
+def split_panels(means: pd.DataFrame, by: list[str]) -> list[tuple[str, pd.DataFrame]]:
+    """The rows of each panel, under a title that names p, n and whatever else differs."""
+    labels = [name for name in by if name not in ("p", "n")]
+    named = [name for name in labels if means.groupby("p")[name].nunique().max() > 1]
+    panels = []
+    for _, rows in means.groupby(by, sort=False):
+        numbers = [f"{name} = {rows[name].iloc[0]}" for name in ("p", "n") if name in by]
+        panels.append((", ".join([*(rows[name].iloc[0] for name in named), *numbers]), rows))
+    return panels
+
+
+def plot_panels(panels: list[Panel], caption: list[str], ax: Axes | Sequence[Axes] | None) -> Any:
+    if ax is None:
+        import matplotlib.pyplot as plt  # Late, so that saving a figure never starts a GUI.
+
+        _check_size(panels)
+        axes = np.array(fill_figure(plt.figure(), wrapped(panels), caption), dtype=object)
+    else:
+        axes = np.array([ax] if isinstance(ax, Axes) else ax, dtype=object).ravel()
+        if len(axes) != len(panels):
+            raise ValueError(
+                f"the panels {[panel.title for panel in panels]} need one axes each, "
+                f"got {len(axes)}; choose one panel, as with p=..."
+            )
+        for own, panel in zip(axes, panels, strict=True):
+            _fill_axes(own, panel, {})
+    return axes[0] if len(axes) == 1 else axes
+
+
+def wrapped(panels: list[Panel]) -> list[list[Panel]]:
+    columns = 2 if len(panels) == 4 else 3
+    return [panels[start : start + columns] for start in range(0, len(panels), columns)]
+
+
+def fill_figure(figure: Figure, rows: list[list[Panel]], caption: list[str]) -> list[Axes]:
+    _check_size([panel for row in rows for panel in row])
+    columns = max(map(len, rows))
+    width = _PANEL_WIDTH * columns
+    characters = int(_CAPTION_CHARACTERS_PER_INCH * width)
+    lines = [line for paragraph in caption for line in textwrap.wrap(paragraph, characters)]
+    caption_height = _CAPTION_LINE * len(lines) + 0.15
+    height = caption_height + sum(
+        _PANEL_HEIGHT + _LEGEND_LINE * (max(panel.curves for panel in row) + 2) for row in rows
+    )
+    figure.set_size_inches(width, height)
+    bottom = caption_height / height
+    figure.set_layout_engine("constrained", rect=(0, bottom, 1, 1 - bottom), hspace=0.04)
+    grid, axes = figure.add_gridspec(len(rows), columns), []
+    below = {"loc": "upper left", "bbox_to_anchor": (0, -0.16), "frameon": False}
+    for i, row in enumerate(rows):
+        for j, panel in enumerate(row):
+            axes.append(figure.add_subplot(grid[i, j]))
+            _fill_axes(axes[-1], panel, below)
+    figure.text(
+        0.15 / width, 0.08 / height, "\n".join(lines), fontsize=8, va="bottom", parse_math=False
+    )
+    return axes
+
+
+def is_drawable(panels: list[Panel]) -> bool:
+    return len(panels) <= MAX_PANELS and all(panel.curves <= MAX_CURVES for panel in panels)
+
+
+def _check_size(panels: list[Panel]) -> None:
+    if not is_drawable(panels):
+        raise ValueError(
+            f"a figure has at most {MAX_PANELS} panels of {MAX_CURVES} curves, got {len(panels)} "
+            f"of {max(panel.curves for panel in panels)}; choose some, as with p= or methods="
+        )
+
+
+def _fill_axes(ax: Axes, panel: Panel, place: dict[str, Any]) -> None:
+    handles = panel.draw(ax)
+    ax.set_title(textwrap.fill(panel.title, _TITLE_CHARACTERS), parse_math=False)
+    lighten(ax)
+    labels = [str(handle.get_label()) for handle in handles]
+    legend = ax.legend(handles, labels, fontsize=8.5, labelspacing=0.3, **place)
+    for text in legend.get_texts()[: panel.curves]:
+        text.set_parse_math(False)
+
+
+def label_errors(ax: Axes, means: pd.DataFrame) -> None:
+    metric = means["metric"].iloc[0]
+    ax.set_yscale("linear" if (means["mean"] <= 0).any() else "log")
+    ax.set_ylabel("$W_1$ error" if metric == "W1" else metric, parse_math=metric == "W1")
+
+
+def draw_curve(ax: Axes, x: Any, curve: pd.DataFrame, style: CurveStyle, label: str) -> Line2D:
+    """The label gains the numbers of failed and missing fits."""
+    failed, fits, missing = (int(curve[name].sum()) for name in ("failed", "fits", "missing"))
+    label += f", {failed} of {fits} fits failed" if failed else ""
+    label += f", {missing} missing" if missing else ""
+    ax.fill_between(x, curve["mean_low"], curve["mean_high"], color=style.colour, alpha=0.16, lw=0)
+    (line,) = ax.plot(
+        x,
+        curve["mean"],
+        color=style.colour,
+        marker=style.marker,
+        linestyle=style.dashes,
+        markersize=5,
+        markerfacecolor="none",
+        linewidth=1.4,
+        label=label,
+    )
+    if failed:
+        marked = (curve["failed"] > 0).to_numpy()
+        ax.scatter(
+            np.asarray(x)[marked], curve["mean"][marked], color=style.colour, marker="x", s=90
+        )
+    return line
+
+
+def failure_note(means: pd.DataFrame, text: str) -> list[Line2D]:
+    handle = Line2D([], [], color="black", marker="x", ls="", label=f"some fits failed: {text}")
+    return [handle] if means["failed"].any() else []
+
+
+def caption(result: StudyResult, means: pd.DataFrame) -> list[str]:
+    study = result.description
+    shown = {
+        kind: [
+            piece
+            for piece in study.pieces[kind]
+            if piece.label in set(means[kind]) and piece.p in {None, *means["p"]}
+        ]
+        for kind in ("target", "contamination", "method")
+    }
+
+    def listed(kind: str) -> str:
+        texts = [p.summary + (" (A.1 does not hold)" * (p.meets_a1 is False)) for p in shown[kind]]
+        texts = list(dict.fromkeys(texts))
+        more = [f"{len(texts) - _MOST_CAPTIONED} more"] if len(texts) > _MOST_CAPTIONED else []
+        return "; ".join(texts[:_MOST_CAPTIONED] + more)
+
+    by_name: dict[str, list[list[str]]] = {}
+    for piece in shown["method"]:
+        by_name.setdefault(piece.name, []).append(piece.summary.split(", "))
+    shared = {
+        name: ", ".join(part for part in first if all(part in other for other in others))
+        for name, (first, *others) in by_name.items()
+    }
+    missing = int(means["missing"].sum())
+    return [
+        f"Data: {listed('target')}, with {listed('contamination')}. Points are means of "
+        f"{'up to ' * bool(missing)}{len(study.seeds)} seeds; bands and brackets are 95% bootstrap "
+        "intervals." + (f" INCOMPLETE: {missing} runs are missing." if missing else ""),
+        *(f"{name}: {summary}." for name, summary in shared.items() if summary),
+    ]

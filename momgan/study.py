@@ -1,0 +1,72 @@
+"""`momgan study` and `momgan rates`: run a study, print its summary, and save its figures."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import joblib
+from matplotlib.figure import Figure
+
+from figures import rate_figure, study_figures
+from momgan.options import Running
+from momgan.output import figure_files, save_figure
+from momgan.printing import print_table
+from momgan.progress import fit_progress
+from simulations import Study, StudyResult, collect_study, forecast_study, run_study
+from simulations.files import prepare_folder
+from simulations.studies.display import for_readers, is_figure
+from simulations.studies.rates import FULL_ROWS, Profile
+from simulations.validation import whole_number
+
+_MOST_DEFAULT_WORKERS = 8
+
+Draw = Callable[[StudyResult], dict[str, Figure]]
+
+
+def run_command(study: Study, out: Path, running: Running, draw: Draw = study_figures) -> None:
+    workers = running.workers
+    if workers is None:
+        workers = min(joblib.cpu_count(), _MOST_DEFAULT_WORKERS)
+    whole_number("workers", workers)
+    if running.dry_run:
+        print(forecast_study(study, out, workers, shard=running.shard))
+        return
+    if running.collect:
+        result = collect_study(study, out)
+        if result.missing == len(result.runs):
+            raise ValueError(
+                f"{str(out)!r} has no finished fit of this study, with today's settings and code"
+            )
+        result.save(out)
+    else:
+        prepare_folder(out, figure_files("rates"))
+        with fit_progress() as report:
+            result = run_study(
+                study, out, workers, report, cluster=running.scheduler, shard=running.shard
+            )
+    _print_summary(result)
+    for stem, figure in draw(result).items():
+        save_figure(figure, out, stem)
+    print(f"Tables and figures are in {out}")
+
+
+def run_rates(study: Study, profile: Profile, out: Path | None, running: Running) -> None:
+    def draw(result: StudyResult) -> dict[str, Figure]:
+        figure = rate_figure(result, FULL_ROWS if profile == "full" else None)
+        if profile == "quick":
+            figure.suptitle("Quick run, with few seeds and short training: not for citing")
+        return {"rates": figure}
+
+    default_out = Path("results", "rates" if profile == "default" else f"rates-{profile}")
+    run_command(study, out or default_out, running, draw)
+
+
+def _print_summary(result: StudyResult) -> None:
+    study = result.description
+    has_slopes = len(study.n) > 1
+    title = "Slope of log error against log n" if has_slopes else "Mean error"
+    if len(study.pieces["contamination"]) == 1:
+        title += f", with {study.pieces['contamination'][0].summary}"
+    summary = result.slopes if has_slopes else result.means
+    print_table(for_readers(summary.sort_values("p", kind="stable")), title, is_figure)
+    if result.missing:
+        print(f"Incomplete: {result.missing} of {len(result.runs)} runs are missing")

@@ -1,0 +1,75 @@
+"""A summary table as it is shown to readers, and as LaTeX."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from simulations.studies.summary import CURVE
+
+_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "#$%&_{}"}
+    | {character: f"{{{character}}}" for character in "[]*"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "√": r"$\surd$",
+        "ε": r"$\varepsilon$",
+        "β": r"$\beta$",
+        "−": "$-$",
+    }
+)
+
+
+def _slope_text(value: float) -> str:
+    return "none" if math.isnan(value) else f"{value:z.2f}"
+
+
+def for_readers(summary: pd.DataFrame) -> pd.DataFrame:
+    """A summary as text, without the labels that all its rows share."""
+    varied = [name for name in ("target", "contamination") if _varies(summary, name)]
+    labels = ["method", *varied, "metric", "p", "n", "next_n"]
+    shown: dict[str, Any] = {name: summary[name].astype(str) for name in labels if name in summary}
+    measure = "mean" if "mean" in summary else "slope"
+    text = _slope_text if measure == "slope" else lambda x: "none" if math.isnan(x) else f"{x:.3g}"
+    shown[measure] = summary[measure].map(text)
+    shown["95% interval"] = [
+        "none" if math.isnan(low) else f"[{text(low)}, {text(high)}]"
+        for low, high in zip(summary[f"{measure}_low"], summary[f"{measure}_high"], strict=True)
+    ]
+    if measure == "slope":
+        shown["theory"] = summary["theory_slope"].map(_slope_text)
+        shown["verdict"] = summary["verdict"]
+    if "plateau" in summary:
+        shown["verdict"] = summary["verdict"].mask(summary["plateau"], "slower: plateau")
+    shown["failed"] = [f"{a}/{b}" for a, b in zip(summary["failed"], summary["fits"], strict=True)]
+    if summary["missing"].any():
+        shown["missing"] = summary["missing"].map(str)
+    return pd.DataFrame(shown, dtype=str).rename(columns={"next_n": "to n"})
+
+
+def _varies(summary: pd.DataFrame, name: str) -> bool:
+    return bool((summary.groupby("p")[name].nunique() > 1).any())
+
+
+def is_figure(column: str) -> bool:
+    return column not in (*CURVE[:4], "verdict")
+
+
+def latex_table(summary: pd.DataFrame) -> str:
+    table = for_readers(summary)
+    cells = [
+        [name, *(table[name].str.replace("-", "−") if is_figure(name) else table[name])]
+        for name in table.columns
+    ]
+    heading, *rows = (
+        " & ".join(cell.translate(_ESCAPES) for cell in row) + r" \\"
+        for row in zip(*cells, strict=True)
+    )
+    alignment = "".join("r" if is_figure(name) else "l" for name in table.columns)
+    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", heading, r"\midrule", *rows]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])

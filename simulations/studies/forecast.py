@@ -1,0 +1,125 @@
+"""A dry run: how many fits a study lacks, and about how long they will take."""
+
+import time
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from sklearn.base import clone
+
+from simulations.gan.estimator import MoMGAN, fit_stack
+from simulations.studies.fitting import Task, do_task, forget_measures
+from simulations.studies.launch import Folder, Launch
+from simulations.studies.sampling import draw_data
+from simulations.studies.study import CleanSample, Study
+from simulations.studies.units import Shard, Unit, fit_count, unfinished
+from simulations.validation import whole_number
+
+_PROBE_STEPS = 16, 80
+
+
+@dataclass(frozen=True)
+class Forecast:
+    fits: int
+    finished: int
+    seconds: float
+    """For the rest, shared among the workers."""
+    workers: int
+
+    def __str__(self) -> str:
+        counts = (
+            f"{self.fits:,} fits: {self.finished:,} finished, {self.fits - self.finished:,} to do"
+        )
+        if self.finished == self.fits:
+            return counts
+        units = [(2 * 86400, 86400, "days"), (7200, 3600, "hours"), (120, 60, "minutes")]
+        size, unit = next(
+            ((s, u) for least, s, u in units if self.seconds >= least), (1, "seconds")
+        )
+        workers = "1 worker" if self.workers == 1 else f"{self.workers} workers"
+        time_needed = f"{max(self.seconds / size, 1):.0f} {unit}"
+        return f"{counts}, in about {time_needed} on {workers} like this machine's"
+
+
+def forecast_study(
+    study: Study, out: Folder | None = None, workers: int = 1, *, shard: Shard | None = None
+) -> Forecast:
+    """Count and time what `run_study` would do, and write nothing.
+
+    Times come from the folder's records where it has like ones. Otherwise a `MoMGAN` takes a few
+    steps, your own estimator is fitted once at the smallest n and taken to cost in proportion to
+    n, and each metric is timed on a clean sample.
+    """
+    workers = whole_number("workers", workers)
+    launch = Launch(study, out, shard)
+    missing, clock = unfinished(launch.units, launch.records), _Clock(launch)
+    seconds = [clock.seconds(unit) for unit in missing]
+    launch.note_changes_from_running()
+    forget_measures()
+    fits = fit_count(launch.units)
+    return Forecast(
+        fits, fits - fit_count(missing), max([sum(seconds) / workers, *seconds]), workers
+    )
+
+
+class _Clock:
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        self._times: dict[tuple[object, ...], list[float]] = defaultdict(list)
+        for unit in launch.units:
+            for key, run in unit.runs.items():
+                if record := launch.records.get(key):
+                    self._times["measure", run.metric, run.target, run.n].append(
+                        record.measure_seconds
+                    )
+                    self._times["fit", run.method, run.target, run.n].append(record.fit_seconds)
+
+    def seconds(self, unit: Unit) -> float:
+        task = self._launch.task(unit)
+        return self._fitting(task) + sum(self._measuring(task, key) for key in unit.runs)
+
+    def _fitting(self, task: Task) -> float:
+        run, p = task.unit.first, task.target.p
+        if isinstance(task.method, CleanSample):
+            return 0.0
+        if known := self._times["fit", run.method, run.target, run.n]:
+            return fmean(known) * len(task.unit.seeds)
+        probed = self._times["probe", run.method, p]
+        if type(task.method) is MoMGAN:
+            # A step's cost hardly depends on n.
+            probed += [] if probed else [_stack_seconds(task)]
+            return probed[0]
+        smallest = self._launch.description.n[0]
+        probed += [] if probed else [_probe(task, next(iter(task.unit.runs)), smallest)[0]]
+        return probed[0] * run.n / smallest
+
+    def _measuring(self, task: Task, key: str) -> float:
+        run = task.unit.runs[key]
+        known = self._times["measure", run.metric, run.target, run.n]
+        if not known:
+            clean = replace(task, method=CleanSample())
+            # The first measurement also draws the target's points, which the later ones share.
+            known.append(min(_probe(clean, key, run.n)[1] for _ in range(2)))
+        return fmean(known)
+
+
+def _probe(task: Task, key: str, n: int) -> tuple[float, float]:
+    outcome = do_task(replace(task, unit=Unit({key: task.unit.runs[key]._replace(n=n)})))
+    if outcome.crash:
+        raise outcome.crash
+    return outcome.records[0].fit_seconds, outcome.records[0].measure_seconds
+
+
+def _stack_seconds(task: Task) -> float:
+    observed = draw_data(task.target, task.contamination, task.unit.first.n, 0)[1]
+
+    def timed(steps: int) -> float:
+        stack = [clone(task.method).set_params(steps=steps) for _ in range(task.stack_width)]
+        start = time.perf_counter()
+        fit_stack(stack, [observed] * task.stack_width)
+        return time.perf_counter() - start
+
+    few, more = _PROBE_STEPS
+    short, long = min(timed(few), timed(few)), timed(more)
+    per_step = max(long - short, 0) / (more - few)
+    return float(max(short + per_step * (task.method.plan(observed)[0].steps - few), 0))

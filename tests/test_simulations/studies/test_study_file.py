@@ -1,0 +1,85 @@
+import math
+
+import pytest
+
+import simulations as sim
+from momgan.cli import main
+
+TEXT = """
+n = [64, 128]
+p = [1, 2]
+seeds = 2
+
+[targets."Hölder"]
+type = "HolderTarget"
+sweep.smoothness = [0.5, 2]
+
+[contamination.clean]
+type = "none"
+
+[contamination.far]
+type = "Outliers"
+rule = { function = "math:sqrt" }
+noise = { type = "FarCluster", distance = 10 }
+
+[methods.gan]
+type = "MoMGAN"
+steps = 5
+sweep.blocks = [1, "auto"]
+
+[methods.theorem]
+type = "MoMGAN.theorem"
+blocks = 3
+"""
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
+def test_a_file_is_the_study_that_python_would_make(tmp_path, encoding, newline):
+    (tmp_path / "s.toml").write_text(TEXT, encoding, newline=newline)
+    same = sim.Study(
+        targets={"Hölder": sim.Sweep(sim.HolderTarget, smoothness=[0.5, 2], p=[1, 2])},
+        contamination={"clean": None, "far": sim.Outliers(sim.FarCluster(10), rule=math.sqrt)},
+        methods={
+            "gan": sim.Sweep(sim.MoMGAN(steps=5), blocks=[1, "auto"]),
+            "theorem": sim.MoMGAN.theorem(3),
+        },
+        n=[64, 128],
+        seeds=2,
+    )
+    read = sim.collect_study(sim.read_study(tmp_path / "s.toml"), tmp_path)
+    assert read.description == sim.collect_study(same, tmp_path).description
+    assert read.missing == 4 * 2 * 3 * 2 * 2
+
+
+@pytest.mark.usefixtures("no_training")
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("seeds", "seed", "no key 'seed'; did you mean 'seeds'?"),
+        ("[methods.gan]", "[method.gan]", "no key 'method'"),
+        ("steps", "stepz", "[methods.gan] has no key 'stepz'; did you mean 'steps'?"),
+        ("blocks = 3", "blcks = 3", "no key 'blcks'"),
+        ("sweep.blocks", "sweep.blocs", "no key 'blocs'"),
+        ("sweep.blocks", "swep.blocks", "'swep'"),
+        ("distance", "distanse", "[contamination.far.noise] has no key 'distanse'"),
+        ('type = "Outliers"', 'typ = "Outliers"', "'typ'"),
+        ("HolderTarget", "HoelderTarget", "did you mean 'HolderTarget'?"),
+        ("math:sqrt", "math:sqr", "'math:sqr'"),
+        ("p = [1, 2]", "", "missing a required argument: 'p'"),
+        ("steps = 5", "steps = [5, 6]", "steps"),
+        ("steps = 5", "blocks = 5", "both sets and sweeps 'blocks'"),
+        ("[0.5, 2]", "0.5", "smoothness must be a list"),
+        ("[0.5, 2]", "[0.5, -2]", "smoothness must be a positive"),
+        ("seeds = 2", "seeds = = 2", "line 4"),
+        ("seeds = 2", 'seeds = "2"', "seeds"),
+        ("seeds = 2", "seeds = 1_000_000", "got 48,000,000"),
+        ("[64, 128]", "[64, 1e3]", "n must be a whole number"),
+        ("steps = 5", "latent_batch = 65536\ngenerator_width = 2048", "GiB of memory"),
+    ],
+)
+def test_a_mistake_is_named_in_one_line(tmp_path, capsys, old, new, message):
+    (tmp_path / "s.toml").write_text(TEXT.replace(old, new), "utf-8")
+    assert main(["study", str(tmp_path / "s.toml"), "--out", str(tmp_path / "out")]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert not (tmp_path / "out").exists()
