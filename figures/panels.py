@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -154,11 +155,13 @@ def draw_curve(ax: Axes, x: Any, curve: pd.DataFrame, style: CurveStyle, label: 
         linewidth=1.4,
         label=label,
     )
-    if failed:
-        marked = (curve["failed"] > 0).to_numpy()
-        ax.scatter(
-            np.asarray(x)[marked], curve["mean"][marked], color=style.colour, marker="x", s=90
-        )
+    places, crosses = np.asarray(x), dict[str, Any](color=style.colour, marker="x", s=90)
+    has_failed, has_mean = curve["failed"].to_numpy() > 0, curve["mean"].notna().to_numpy()
+    if (some := has_failed & has_mean).any():
+        ax.scatter(places[some], curve["mean"][some], **crosses)
+    if (whole := has_failed & ~has_mean).any():
+        top = np.full(whole.sum(), 0.96)
+        ax.scatter(places[whole], top, transform=ax.get_xaxis_transform(), **crosses)
     return line
 
 
@@ -184,13 +187,10 @@ def caption(result: StudyResult, means: pd.DataFrame) -> list[str]:
         more = [f"{len(texts) - _MOST_CAPTIONED} more"] if len(texts) > _MOST_CAPTIONED else []
         return "; ".join(texts[:_MOST_CAPTIONED] + more)
 
-    by_name: dict[str, list[list[str]]] = {}
+    summaries: dict[str, list[str]] = {}
     for piece in shown["method"]:
-        by_name.setdefault(piece.name, []).append(piece.summary.split(", "))
-    shared = {
-        name: ", ".join(part for part in first if all(part in other for other in others))
-        for name, (first, *others) in by_name.items()
-    }
+        summaries.setdefault(piece.name, []).append(piece.summary)
+    shared = {name: _shared_text(texts) for name, texts in summaries.items()}
     missing = int(means["missing"].sum())
     return [
         f"Data: {listed('target')}, with {listed('contamination')}. Points are means of "
@@ -198,3 +198,9 @@ def caption(result: StudyResult, means: pd.DataFrame) -> list[str]:
         "intervals." + (f" INCOMPLETE: {missing} runs are missing." if missing else ""),
         *(f"{name}: {summary}." for name, summary in shared.items() if summary),
     ]
+
+
+def _shared_text(summaries: list[str]) -> str:
+    """The clauses that every variant has. Commas inside brackets part no clauses."""
+    first, *others = (re.split(r", (?![^(]*\))", summary) for summary in summaries)
+    return ", ".join(clause for clause in first if all(clause in other for other in others))

@@ -34,8 +34,9 @@ def sweep_plot(
 ) -> Any:
     """Draw mean errors with their 95% bands against the swept setting `x`.
 
-    There is a panel for each n as well; otherwise this is like `rate_plot`. A method without that
-    setting, or with one that is no number such as `blocks="auto"`, is a level line.
+    There is a panel for each n as well; otherwise this is like `rate_plot`. A method that was not
+    swept, or whose value is no number, as in `blocks="auto"`, is a level line. Other sweeps are
+    left out.
     """
     means = _relevant(result, panels.select(result.means, {"method": methods} | choices), x)
     return panels.plot_panels(_sweep_panels(result, means, x), panels.caption(result, means), ax)

@@ -213,7 +213,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (CycloptsError, ValueError, OSError, ArithmeticError) as error:
         message = "; ".join([str(error), *getattr(error, "__notes__", [])[:1]])
         print(f"momgan: {message}", file=sys.stderr)
-        return 2 if isinstance(error, CycloptsError | ValueError) else 1
+        is_from_a_run = hasattr(error, "__notes__")
+        return 2 if isinstance(error, CycloptsError | ValueError) and not is_from_a_run else 1
     except KeyboardInterrupt:
         return 130
     return 0

@@ -10,6 +10,7 @@ from momgan.options import Reading
 from momgan.printing import print_table
 from simulations import MoMGAN, read_table
 from simulations.files import prepare_folder, write_atomically
+from simulations.tables import csv_marks, has_names
 from simulations.validation import check_memory, whole_number
 
 _SAMPLE, _MODEL = "sample.csv", "model.safetensors"
@@ -30,9 +31,15 @@ def run_fit(
     sample = gan.sample_frame(count)
     # A leading apostrophe keeps a spreadsheet from running a name as a formula.
     names = [f"'{name}" if name[0] in "=+-@" else name for name in sample.columns]
-    is_named = names != [str(number + 1) for number in range(len(names))]
-    text = sample.to_csv(index=False, header=is_named and names, lineterminator="\n")
-    write_atomically(folder / _SAMPLE, text.encode())
+    sep, decimal = csv_marks(reading.sep, reading.decimal)
+    text = sample.to_csv(
+        index=False,
+        header=has_names(table) and names,
+        sep=sep,
+        decimal=decimal,
+        lineterminator="\n",
+    )
+    write_atomically(folder / _SAMPLE, text.encode(reading.encoding))
 
     quantiles = {
         f"{source} {level}": [f"{value:.4g}" for value in points.quantile(share)]
@@ -41,5 +48,7 @@ def run_fit(
     }
     used = gan.settings_
     title = f"{len(table)} rows, K = {used.blocks}, {used.critic} critic, {used.frame} frame"
-    print_table(pd.DataFrame({"column": table.columns, **quantiles}), title, quantiles.__contains__)
+    print_table(
+        pd.DataFrame({"column": sample.columns, **quantiles}), title, quantiles.__contains__
+    )
     print(f"{count} generated rows and the model are in {folder}")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 def prepare_folder(folder: str | PathLike[str], names: Iterable[str]) -> Path:
     """Create `folder` and check that the named files can be written there."""
-    path = Path(folder)
+    path = Path(folder).expanduser()
     try:
         path.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=path).close()

@@ -1,6 +1,7 @@
 """Checks on users' input. Each raises a ValueError that says what was needed and what was given."""
 
 import difflib
+import inspect
 import math
 from collections.abc import Collection, Iterable
 from numbers import Integral, Real
@@ -47,7 +48,9 @@ def as_finite(name: str, values: ArrayLike) -> Array:
         raise ValueError(f"{name} must not be empty, got shape {array.shape}")
     if not np.isfinite(array).all():
         first = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist()
-        raise ValueError(f"{name} must be finite, got NaN or infinity at index {first}")
+        columns = getattr(values, "columns", None)
+        place = f"index {first}" if columns is None else f"row {first[0]} of {columns[first[1]]!r}"
+        raise ValueError(f"{name} must be finite, got NaN or infinity at {place}")
     return array
 
 
@@ -121,3 +124,13 @@ def check_cell_text(name: str, text: object) -> str:
             f"spreadsheets would run as a formula, got {text!r}"
         )
     return text
+
+
+def takes_arguments(function: Any, count: int) -> bool:
+    try:
+        inspect.signature(function, follow_wrapped=False).bind(*range(count))
+    except TypeError:
+        return False
+    except ValueError:  # Some built-in functions have no signature.
+        pass
+    return True

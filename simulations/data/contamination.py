@@ -22,6 +22,7 @@ from simulations.validation import (
     as_points,
     random_generator,
     real_number,
+    takes_arguments,
     whole_number,
 )
 
@@ -53,7 +54,7 @@ class _Amount:
             whole_number("count", self.count, least=0)
         elif self.fraction is not None:
             real_number("fraction", self.fraction, 0, 1)
-        elif not callable(self.rule):
+        elif not takes_arguments(self.rule, 1):
             raise ValueError(f"rule must be a function of n, such as math.sqrt, got {self.rule!r}")
 
     def outlier_count(self, n: int) -> int:

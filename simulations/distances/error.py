@@ -66,7 +66,7 @@ class W1Error:
     """
 
     def __init__(self, target: Any, resolution: float = 1.0, random_state: Seed = 0) -> None:
-        draw = _drawing_method(target)
+        draw = drawing_method(target)
         if draw is None or not hasattr(target, "p"):
             raise ValueError(
                 f"target must have `p` and `sample(n, rng)`, got {type(target).__name__}"
@@ -80,7 +80,7 @@ class W1Error:
 
     def __call__(self, generator: Any) -> Measurement:
         p = self._target.p
-        draw = _drawing_method(generator)
+        draw = drawing_method(generator)
         count, cells = _MIN_POINTS, round(_MIN_CELLS * self._resolution)
         points = self._points(draw, count) if draw else as_points("the sample", generator, p)
         while np.isfinite(points).all():
@@ -167,7 +167,7 @@ def checked_target_points(drawn: Any, count: int, p: int) -> Array:
     return points
 
 
-def _drawing_method(source: Any) -> Callable[..., Any] | None:
+def drawing_method(source: Any) -> Callable[..., Any] | None:
     # A data frame has a `sample` method too, but it is a set of points.
     if hasattr(source, "__array__"):
         return None

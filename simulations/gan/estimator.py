@@ -269,7 +269,8 @@ def fit_stack(gans: Sequence[MoMGAN], data: Sequence[ArrayLike]) -> list[bool]:
         trained = stacks[settings][slot]
         converged.append(_is_finite(trained, settings, frame))
         if converged[-1]:
-            columns = getattr(data[slot], "columns", None)
+            name = getattr(data[slot], "name", None)
+            columns = getattr(data[slot], "columns", None if name is None else [name])
             gans[slot]._adopt(trained, settings, frame, seeds[slot], columns)
     return converged
 

@@ -80,8 +80,8 @@ class QuantileFrame:
         """Up to `doubted` far values at each end of a column have no say in its knots."""
         n, p = bulk.shape
         ordered = np.sort(bulk, axis=0)
-        discrete = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0) <= math.sqrt(n)
-        trusted = ~far_values(ordered)
+        discrete = _is_discrete(ordered)
+        trusted = ~far_values(ordered, 2 * doubted + 1)
         trusted[doubted : n - doubted] = True
         knots = np.column_stack(
             [_knots(ordered[:, j], trusted[:, j], discrete[j]) for j in range(p)]
@@ -124,12 +124,16 @@ Frame = BoxFrame | QuantileFrame
 def fills_box(bulk: Array) -> bool:
     """Whether a box suits the rows: few columns, and none with tails, ties or a narrow peak."""
     n, p = bulk.shape
-    if p > _MOST_BOX_COLUMNS:
+    if p > _MOST_BOX_COLUMNS or not n or _is_discrete(np.sort(bulk, axis=0)).any():
         return False
     working = BoxFrame(bulk.min(axis=0), bulk.max(axis=0)).to_working(bulk)
     low, high = np.quantile(working, [0.1, 0.9], axis=0)
     fullest = max(np.histogram(column, _CELLS, (-1, 1))[0].max() for column in working.T)
     return bool((high - low >= 1).all() and fullest <= n / 10 + math.sqrt(n))
+
+
+def _is_discrete(ordered: Array) -> Mask:
+    return np.asarray(1 + (ordered[1:] > ordered[:-1]).sum(axis=0) <= math.sqrt(len(ordered)))
 
 
 def _grid() -> Array:

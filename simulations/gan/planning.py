@@ -3,14 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from simulations.gan.frame import BoxFrame, Frame, QuantileFrame, fills_box
 from simulations.gan.ramps import RAMPS
 from simulations.gan.ridge_blocks import table_rows
 from simulations.gan.settings import Settings, resolve_settings
-from simulations.gan.suspects import auto_blocks, suspect_rows
-from simulations.validation import Array, check_memory, whole_number
+from simulations.gan.suspects import auto_blocks, far_values, suspect_rows
+from simulations.validation import Array, check_keys, check_memory, whole_number
 
 MAX_COLUMNS = 1024
+_LARGEST_VALUE = 1e300
 
 
 def plan_fit(parameters: Mapping[str, Any], points: Array) -> tuple[Settings, Frame]:
@@ -24,8 +27,17 @@ def plan_fit(parameters: Mapping[str, Any], points: Array) -> tuple[Settings, Fr
     options["confined"] = support is not None
     automatic = _is_auto(options["blocks"])
     blocks = 1 if automatic else whole_number("blocks", options["blocks"])
+    check_keys("MoMGAN", [str(options["frame"])], ["auto", "box", "quantile"], noun="frame")
     may_need_quantiles = options["frame"] != "box" and support is None
-    bulk = points[~suspect_rows(points, blocks)] if automatic or may_need_quantiles else points
+    is_plain = not automatic and blocks == 1
+    if is_plain and may_need_quantiles:
+        bulk = points[~far_values(points).any(axis=1)]
+    elif automatic or may_need_quantiles:
+        bulk = points[~suspect_rows(points, blocks)]
+    else:
+        bulk = points
+    if np.median(np.abs(points), axis=0).max() > _LARGEST_VALUE:
+        raise ValueError(f"the bulk of X must lie within ±{_LARGEST_VALUE:g}; rescale it")
     suspects = n - len(bulk)
     options["blocks"] = auto_blocks(suspects, n) if automatic else blocks
     if _is_auto(options["frame"]):
@@ -37,6 +49,8 @@ def plan_fit(parameters: Mapping[str, Any], points: Array) -> tuple[Settings, Fr
     settings = resolve_settings(options, n, p)
     check_stack_memory(settings, n, p, replicas=1)
     if settings.frame == "quantile":
+        if is_plain:
+            return settings, QuantileFrame.around(points, 0)
         # K may allow for more outliers than were seen.
         return settings, QuantileFrame.around(
             bulk, max((settings.blocks - 1) // 2 - 2 * suspects, 0)

@@ -15,6 +15,7 @@ from simulations.gan.settings import Settings
 from simulations.validation import Array
 
 _GROUPS = 192
+_AXES_AT_ONCE = 8
 _MOST_BLOCKS_A_STEP = 511
 _MOST_TABLE_ROWS = 2**19
 _ROWS_A_STEP = 4096
@@ -76,8 +77,12 @@ class TabulatedBlocks:
                 runs = part.reshape(len(part), count, -1).transpose(0, 1)
                 overshoot = _overshoot(runs).sum(1, keepdim=True)
                 sizes = torch.full_like(overshoot, runs.shape[2])
-                sums = ramp_sums(*locate(runs, axes), self._settings.bounded)
-                rows.append(torch.cat([sums, overshoot, sizes], 1))
+                bounded = self._settings.bounded
+                sums = [
+                    ramp_sums(*locate(runs, few), bounded)
+                    for few in torch.split(axes, _AXES_AT_ONCE)
+                ]
+                rows.append(torch.cat([*sums, overshoot, sizes], 1))
         return torch.cat(rows)
 
 

@@ -12,7 +12,8 @@ from sklearn.base import clone
 
 from simulations.distances.exact import wasserstein
 from simulations.gan.estimator import MoMGAN, fit_stack
-from simulations.validation import Seed, as_points, random_generator, whole_number
+from simulations.tables import matching_columns
+from simulations.validation import Seed, as_points, as_real, random_generator, whole_number
 
 _PAPER_RANGE = 10
 _GROWTH = 1.5
@@ -52,6 +53,10 @@ def search_blocks(
     """
     points, rng = as_points("X", X), random_generator(random_state)
     repeats = whole_number("repeats", repeats, least=2)
+    if isinstance(X, pd.DataFrame) and isinstance(score, pd.DataFrame):
+        score = matching_columns(X, score)
+    if not isinstance(candidates, Iterable | None):
+        raise ValueError(f"candidates must be a list of K, got {candidates!r}")
     judge = score if callable(score) else _distance_to(score, points.shape[1], rng)
     listed = _default_candidates(len(points)) if candidates is None else candidates
     scores: dict[int, list[float]] = {whole_number("candidates", k): [] for k in listed}
@@ -68,7 +73,7 @@ def search_blocks(
             stack = [clone(gan).set_params(blocks=blocks, random_state=seed) for seed in seeds]
             converged = fit_stack(stack, [X] * repeats)
             scores[blocks] += [
-                float(judge(member)) if ok else math.nan
+                float(as_real("a score", judge(member))) if ok else math.nan
                 for member, ok in zip(stack, converged, strict=True)
             ]
             fitted[blocks] = stack[0]

@@ -15,7 +15,8 @@ FrameKind = Literal["box", "quantile"]
 Count = Annotated[int, Field(ge=1)]
 Size = Annotated[int, Field(ge=1, le=4096)]
 Depth = Annotated[int, Field(ge=1, le=64)]
-Batch = Annotated[int, Field(ge=1, le=2**16)]
+_MOST_BATCH = 2**16
+Batch = Annotated[int, Field(ge=1, le=_MOST_BATCH)]
 Positive = Annotated[float, Field(gt=0, le=1e30)]
 
 
@@ -61,6 +62,11 @@ def resolve_settings(options: Mapping[str, Any], n: int, p: int) -> Settings:
     recipes = _recipes(p, given["blocks"], given["frame"])
     if not isinstance(critic, str) or critic not in recipes:
         raise ValueError(f"critic must be one of {', '.join(recipes)}, got {critic!r}")
+    if critic != "ridge" and given["blocks"] > _MOST_BATCH:
+        raise ValueError(
+            f"the {critic} critic takes K up to {_MOST_BATCH}, got {given['blocks']}; "
+            "the ridge critic takes any"
+        )
     recipe = recipes[critic]
     unused = (given.keys() & set().union(*recipes.values())) - recipe.keys()
     if unused:

@@ -22,13 +22,15 @@ _FALSE_ALARM = 1e-2
 _TAIL_DRIFT = 2
 _TAIL_INDICES = 0.1, 1.0
 _FEWEST_INNER_RANKS = 32
+_ERROR_CODE_RATIO = 100
+_MOST_ERROR_CODES = 0.025
 
 
 def auto_blocks(suspects: int, n: int) -> int:
     """4 n_o + 1, with n_o rounded up to a power of √2 so that like samples share one K."""
     if suspects > 6:
         suspects = math.ceil(2 ** (math.ceil(2 * math.log2(suspects)) / 2))
-    return max(min(_FEWEST_BLOCKS, n // 3), min(4 * suspects + 1, n))
+    return max(min(_FEWEST_BLOCKS, n // 3), min(4 * suspects + 1, max(2 * suspects + 1, n // 2), n))
 
 
 def suspect_rows(points: Array, blocks: int = 1) -> Mask:
@@ -44,8 +46,12 @@ def suspect_rows(points: Array, blocks: int = 1) -> Mask:
     if p > 1:
         scores = special.ndtri((stats.rankdata(points, axis=0) - 0.5) / n)
         suspects |= _stands_apart(np.linalg.norm(scores, axis=1), trim)
-    # Heavy columns may each lose other rows. Once most are suspect, the word means nothing.
-    return suspects if 2 * suspects.sum() < n else np.zeros(n, dtype=bool)
+    if 2 * suspects.sum() >= n:
+        raise ValueError(
+            f"{suspects.sum()} of the {n} rows have an outlying value in some column, and a median "
+            "withstands fewer than half; mend those cells, or fit fewer columns"
+        )
+    return suspects
 
 
 def far_values(points: Array, blocks: int = 1) -> Mask:
@@ -69,16 +75,27 @@ def far_values(points: Array, blocks: int = 1) -> Mask:
 
 
 def _withstood(n: int, blocks: int) -> int:
-    return min((blocks - 1) // 2, int(_MOST_TRIM * n))
+    return min((blocks - 1) // 2, int(_MOST_TRIM * n), max(n - 2, 0) // 2)
 
 
 def _stands_apart(values: Array, trim: int) -> Mask:
-    ordered = np.sort(values) / 2
-    if ordered[trim] == ordered[-1 - trim]:
+    halves = values / 2  # Their differences cannot overflow.
+    ordered = np.sort(halves)
+    middle, apart = ordered[len(values) // 2], np.zeros(len(values), dtype=bool)
+    if 2 * (halves == middle).sum() > len(values):
         # A column that is mostly one value, such as a rare indicator, has a scale in the rest.
-        trim = max((ordered < ordered[trim]).sum(), (ordered > ordered[trim]).sum()) // 2
+        trim = min(trim, max((halves < middle).sum(), (halves > middle).sum()) // 2)
+        apart = _is_error_code(np.abs(halves - middle))
     low, high = -_upper_fence(-ordered[::-1], trim), _upper_fence(ordered, trim)
-    return (values / 2 < low) | (values / 2 > high)
+    return apart | (halves < low) | (halves > high)
+
+
+def _is_error_code(distances: Array) -> Mask:
+    """A small, tight group that is a hundred times as far from the mode as all else, or as 1 is."""
+    group = distances > distances.max() / 2
+    nearer = distances.max(where=~group, initial=0) or 0.5
+    is_small = group.sum() <= max(math.sqrt(len(distances)), _MOST_ERROR_CODES * len(distances))
+    return np.asarray(group & is_small & (distances.max() / _ERROR_CODE_RATIO > nearer))
 
 
 def _upper_fence(ordered: Array, trim: int) -> float:

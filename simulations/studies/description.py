@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simulations.gan.estimator import MoMGAN
-from simulations.studies.fingerprint import OUR_CODE, Fingerprint, digest, versions
+from simulations.studies.fingerprint import Fingerprint
+from simulations.studies.packages import OUR_CODE, digest, versions
 from simulations.studies.study import NO_OUTLIERS, CleanSample, Study
 from simulations.studies.sweep import Value, Variant, full_label, text_of
 from simulations.validation import positive_number

@@ -1,33 +1,47 @@
 """Does one unit of work: sample, contaminate, fit, measure."""
 
-import copy
 import functools
 import math
 import threading
 import time
+import traceback
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
+import numpy as np
+import torch
 from threadpoolctl import ThreadpoolController
 
-from simulations.distances.error import Measurement, W1Error
+from simulations.distances.error import Measurement, drawing_method
 from simulations.gan.estimator import MoMGAN, fit_stack
 from simulations.gan.trainer import one_torch_thread
 from simulations.studies.description import Run
-from simulations.studies.fingerprint import OUR_CODE, versions
+from simulations.studies.isolation import copy_of, seeded
 from simulations.studies.metrics import Distance, EmpiricalLaw
-from simulations.studies.sampling import Purpose, draw_data, run_rng, run_seed, seeded_globals
+from simulations.studies.packages import OUR_CODE, is_library, versions
+from simulations.studies.sampling import Purpose, draw_data, run_rng, run_seed
 from simulations.studies.store import Record
-from simulations.studies.study import CleanSample
+from simulations.studies.study import KINDS, CleanSample
 from simulations.studies.units import Unit
+from simulations.validation import Array
 
 # Thread counts and the global generators belong to the whole process.
 _ONE_AT_A_TIME = threading.RLock()
 # Each process keeps the target's points from one unit of a study to the next.
-_measures: dict[tuple[uuid.UUID, int], dict[int, W1Error]] = {}
+_measures: dict[tuple[uuid.UUID, int], dict[int, Callable[[Any], Measurement]]] = {}
+
+
+@dataclass(frozen=True)
+class Part:
+    """A piece, with the random generators that it reaches."""
+
+    label: str
+    piece: Any
+    generators: list[Any]
 
 
 @dataclass(frozen=True)
@@ -35,19 +49,27 @@ class Task:
     """A unit, with all that another process needs to do it."""
 
     unit: Unit
-    method: Any
-    target: Any
-    contamination: Any
-    metrics: dict[int, Any]
-    labels: dict[str, dict[int, str]]
+    method: Part
+    target: Part
+    contamination: Part
+    metrics: dict[int, Part]
     stack_width: int
     launch: uuid.UUID
     code: str = OUR_CODE
+    dtype: torch.dtype = field(default_factory=torch.get_default_dtype)
+
+    def data(self, seed: int) -> tuple[Array, Array]:
+        generators = self.target.generators + self.contamination.generators
+        pieces = self.target.piece, self.contamination.piece
+        return draw_data(*pieces, self.unit.first.n, seed, generators)
+
+    def seed_for(self, purpose: Purpose, seed: int) -> int:
+        return run_seed(purpose, self.target.piece.p, self.unit.first.n, seed)
 
 
 @dataclass
 class Outcome:
-    """What a unit finished, and the exception that cut it short."""
+    """What a unit finished, and the first exception that it met."""
 
     records: list[Record] = field(default_factory=list)
     crash: Exception | None = None
@@ -55,21 +77,21 @@ class Outcome:
 
 def do_task(task: Task) -> Outcome:
     outcome = Outcome()
-    try:
+    with _noting_crash(task, outcome), _ONE_AT_A_TIME:
         if task.code != OUR_CODE:
             raise ValueError(
                 "a worker has other code than its client; give both the same momgan-bounds, numpy, "
                 f"scipy, torch and POT, and restart both. The worker has {versions()}"
             )
+        torch.set_default_dtype(task.dtype)
         # Rounding must not depend on how many cores a worker has.
-        with _ONE_AT_A_TIME, one_torch_thread(), _thread_pools().limit(limits=1):
-            for record in _records(task):
-                outcome.records.append(record)
-    except Exception as error:
-        run = task.unit.first
-        method, target = task.labels["method"][run.method], task.labels["target"][run.target]
-        error.add_note(f"in {method!r} on {target!r}, n = {run.n}, seeds {task.unit.seeds}")
-        outcome.crash = error
+        with one_torch_thread(), _thread_pools().limit(limits=1):
+            start = time.perf_counter()
+            fitted = dict(zip(task.unit.seeds, _fit(task), strict=True))
+            fit_seconds = (time.perf_counter() - start) / len(fitted)
+            for key, run in task.unit.runs.items():
+                with _noting_crash(task, outcome):
+                    outcome.records.append(_record(task, key, fitted[run.seed], fit_seconds))
     return outcome
 
 
@@ -77,54 +99,71 @@ def forget_measures() -> None:
     _measures.clear()
 
 
-def _records(task: Task) -> Iterator[Record]:
-    start = time.perf_counter()
-    fitted = dict(zip(task.unit.seeds, fit_unit(task), strict=True))
-    fit_seconds = (time.perf_counter() - start) / len(fitted)
-    for key, run in task.unit.runs.items():
-        start, generator = time.perf_counter(), fitted[run.seed]
-        error = Measurement.diverged() if generator is None else measure(task, run, generator)
-        settings = None
-        if isinstance(generator, MoMGAN):
-            settings = generator.settings_.model_dump()
-        elif isinstance(task.method, MoMGAN):
-            settings = task.method.plan(_data(task, run.seed)[1])[0].model_dump()
-        device = getattr(task.method, "device", None)
-        yield Record(
-            key=key,
-            pieces={kind: labels[getattr(run, kind)] for kind, labels in task.labels.items()},
-            n=run.n,
-            seed=run.seed,
-            error=error.value,
-            error_low=error.low,
-            error_high=error.high,
-            status=error.status,
-            settings=settings,
-            device=device and str(device),
-            fit_seconds=fit_seconds,
-            measure_seconds=time.perf_counter() - start,
-            versions=versions(),
+@contextmanager
+def _noting_crash(task: Task, outcome: Outcome) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        places = [
+            f", at {frame.f_code.co_filename}:{line}"
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if not is_library(frame.f_globals.get("__name__", "__main__").partition(".")[0])
+        ]
+        error.add_note(
+            f"in {task.method.label!r} on {task.target.label!r}, n = {task.unit.first.n}, "
+            f"seeds {task.unit.seeds}{''.join(places[-1:])}"
         )
+        outcome.crash = outcome.crash or error
 
 
-def fit_unit(task: Task) -> list[Any]:
+def _record(task: Task, key: str, generator: Any, fit_seconds: float) -> Record:
+    start, run, method = time.perf_counter(), task.unit.runs[key], task.method.piece
+    try:
+        error = Measurement.diverged() if generator is None else _measure(task, run, generator)
+    except FloatingPointError:
+        error = Measurement.diverged()
+    settings = None
+    if isinstance(generator, MoMGAN):
+        settings = generator.settings_.model_dump()
+    elif isinstance(method, MoMGAN):
+        settings = method.plan(task.data(run.seed)[1])[0].model_dump()
+    parts = task.method, task.target, task.contamination, task.metrics[run.metric]
+    device = getattr(method, "device", None)
+    return Record(
+        key=key,
+        pieces={kind: part.label for kind, part in zip(KINDS, parts, strict=True)},
+        n=run.n,
+        seed=run.seed,
+        error=error.value,
+        error_low=error.low,
+        error_high=error.high,
+        status=error.status,
+        settings=settings,
+        device=None if device is None else str(device),
+        fit_seconds=fit_seconds,
+        measure_seconds=time.perf_counter() - start,
+        versions=versions(),
+    )
+
+
+def _fit(task: Task) -> list[Any]:
     """A generator for each seed of the unit, or None where it diverged."""
-    p, n, seeds = task.target.p, task.unit.first.n, task.unit.seeds
-    if isinstance(task.method, CleanSample):
-        return [EmpiricalLaw(_data(task, s)[0], run_seed(Purpose.FIT, p, n, s)) for s in seeds]
+    method, seeds = task.method, task.unit.seeds
+    if isinstance(method.piece, CleanSample):
+        return [EmpiricalLaw(task.data(s)[0], task.seed_for(Purpose.FIT, s)) for s in seeds]
 
-    def seeded(seed: int) -> Any:
-        estimator = copy.deepcopy(task.method)
+    def prepared(seed: int) -> Any:
+        estimator = copy_of(method.piece, method.generators)
         if hasattr(estimator, "random_state"):
             # A frozen dataclass allows this too.
-            object.__setattr__(estimator, "random_state", run_seed(Purpose.FIT, p, n, seed))
+            object.__setattr__(estimator, "random_state", task.seed_for(Purpose.FIT, seed))
         return estimator
 
-    if type(task.method) is not MoMGAN:
+    if type(method.piece) is not MoMGAN:
         (seed,) = seeds
-        estimator, observed = seeded(seed), _data(task, seed)[1]
+        estimator, observed = prepared(seed), task.data(seed)[1]
         try:
-            with seeded_globals(run_seed(Purpose.FIT, p, n, seed)):
+            with seeded(task.seed_for(Purpose.FIT, seed), method.generators):
                 estimator.fit(observed)
         except FloatingPointError:
             return [None]
@@ -133,23 +172,24 @@ def fit_unit(task: Task) -> list[Any]:
     slots = [seed % task.stack_width for seed in seeds]
     seed_in = dict(zip(slots, seeds, strict=True))
     stack = [seed_in.get(slot, seeds[0]) for slot in range(task.stack_width)]
-    gans = [seeded(seed) for seed in stack]
-    converged = fit_stack(gans, [_data(task, seed)[1] for seed in stack])
+    gans = [prepared(seed) for seed in stack]
+    converged = fit_stack(gans, [task.data(seed)[1] for seed in stack])
     return [gans[slot] if converged[slot] else None for slot in slots]
 
 
-def measure(task: Task, run: Run, generator: Any) -> Measurement:
-    metric, coordinates = task.metrics[run.metric], (task.target.p, run.n, run.seed)
+def _measure(task: Task, run: Run, generator: Any) -> Measurement:
+    metric = task.metrics[run.metric]
+    generators = task.method.generators + task.target.generators + metric.generators
     if len(task.metrics) > 1:
         # Sampling moves a generator on, and no metric may depend on the others.
-        generator = copy.deepcopy(generator)
-    with seeded_globals(run_seed(Purpose.METRIC, *coordinates)):
-        if isinstance(metric, Distance):
+        generator = copy_of(generator, generators)
+    with seeded(task.seed_for(Purpose.METRIC, run.seed), generators):
+        if isinstance(metric.piece, Distance):
             return _distance(task, run)(generator)
-        own, target = copy.deepcopy((metric, task.target))
-        value = own(generator, target, run_rng(Purpose.METRIC, *coordinates))
+        own, target = copy_of((metric.piece, task.target.piece), generators)
+        value = own(generator, target, run_rng(Purpose.METRIC, target.p, run.n, run.seed))
     if isinstance(value, Measurement):
-        return value
+        return value if value.status != "ok" or math.isfinite(value.value) else value.diverged()
     if getattr(value, "shape", None) == ():
         value = value.item()
     if not isinstance(value, Real):
@@ -158,18 +198,26 @@ def measure(task: Task, run: Run, generator: Any) -> Measurement:
     return Measurement(number, number, number) if math.isfinite(number) else Measurement.diverged()
 
 
-def _distance(task: Task, run: Run) -> W1Error:
+class _Reference:
+    """A target whose points are the same whichever run first asks for them."""
+
+    def __init__(self, target: Part) -> None:
+        self._target, self.p = target, target.piece.p
+
+    def sample(self, count: int, rng: np.random.Generator) -> Any:
+        draw: Any = drawing_method(copy_of(self._target.piece, self._target.generators))
+        with seeded(int(copy_of(rng).integers(2**32)), self._target.generators):
+            return draw(count, rng)
+
+
+def _distance(task: Task, run: Run) -> Callable[[Any], Measurement]:
     place = task.launch, run.target
     if place not in _measures:
         _measures.clear()
     kept = _measures.setdefault(place, {})
     if run.metric not in kept:
-        kept[run.metric] = task.metrics[run.metric].against(task.target)
+        kept[run.metric] = task.metrics[run.metric].piece.against(_Reference(task.target))
     return kept[run.metric]
-
-
-def _data(task: Task, seed: int) -> tuple[Any, Any]:
-    return draw_data(task.target, task.contamination, task.unit.first.n, seed)
 
 
 @functools.cache

@@ -8,9 +8,8 @@ from statistics import fmean
 from sklearn.base import clone
 
 from simulations.gan.estimator import MoMGAN, fit_stack
-from simulations.studies.fitting import Task, do_task, forget_measures
+from simulations.studies.fitting import Part, Task, do_task, forget_measures
 from simulations.studies.launch import Folder, Launch
-from simulations.studies.sampling import draw_data
 from simulations.studies.study import CleanSample, Study
 from simulations.studies.units import Shard, Unit, fit_count, unfinished
 from simulations.validation import whole_number
@@ -79,13 +78,13 @@ class _Clock:
         return self._fitting(task) + sum(self._measuring(task, key) for key in unit.runs)
 
     def _fitting(self, task: Task) -> float:
-        run, p = task.unit.first, task.target.p
-        if isinstance(task.method, CleanSample):
+        run, p = task.unit.first, task.target.piece.p
+        if isinstance(task.method.piece, CleanSample):
             return 0.0
         if known := self._times["fit", run.method, run.target, run.n]:
             return fmean(known) * len(task.unit.seeds)
         probed = self._times["probe", run.method, p]
-        if type(task.method) is MoMGAN:
+        if type(task.method.piece) is MoMGAN:
             # A step's cost hardly depends on n.
             probed += [] if probed else [_stack_seconds(task)]
             return probed[0]
@@ -97,7 +96,7 @@ class _Clock:
         run = task.unit.runs[key]
         known = self._times["measure", run.metric, run.target, run.n]
         if not known:
-            clean = replace(task, method=CleanSample())
+            clean = replace(task, method=Part("clean sample", CleanSample(), []))
             # The first measurement also draws the target's points, which the later ones share.
             known.append(min(_probe(clean, key, run.n)[1] for _ in range(2)))
         return fmean(known)
@@ -111,10 +110,10 @@ def _probe(task: Task, key: str, n: int) -> tuple[float, float]:
 
 
 def _stack_seconds(task: Task) -> float:
-    observed = draw_data(task.target, task.contamination, task.unit.first.n, 0)[1]
+    observed = task.data(0)[1]
 
     def timed(steps: int) -> float:
-        stack = [clone(task.method).set_params(steps=steps) for _ in range(task.stack_width)]
+        stack = [clone(task.method.piece).set_params(steps=steps) for _ in range(task.stack_width)]
         start = time.perf_counter()
         fit_stack(stack, [observed] * task.stack_width)
         return time.perf_counter() - start
@@ -122,4 +121,4 @@ def _stack_seconds(task: Task) -> float:
     few, more = _PROBE_STEPS
     short, long = min(timed(few), timed(few)), timed(more)
     per_step = max(long - short, 0) / (more - few)
-    return float(max(short + per_step * (task.method.plan(observed)[0].steps - few), 0))
+    return float(max(short + per_step * (task.method.piece.plan(observed)[0].steps - few), 0))

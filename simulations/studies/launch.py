@@ -6,7 +6,7 @@ from pathlib import Path
 
 from simulations.studies.description import describe
 from simulations.studies.fingerprint import Fingerprint
-from simulations.studies.fitting import Task
+from simulations.studies.fitting import Part, Task
 from simulations.studies.result import StudyResult
 from simulations.studies.store import Record, Store
 from simulations.studies.study import KINDS, Study
@@ -22,14 +22,14 @@ class Launch:
         if not isinstance(study, Study):
             raise ValueError(f"study must be a Study, got {study!r}")
         self.pieces = study.pieces()
-        prints = {
+        self._prints = prints = {
             kind: [Fingerprint(v.piece) for v in found] for kind, found in self.pieces.items()
         }
         self.description = describe(study, self.pieces, prints)
         self.fingerprints = [fingerprint for found in prints.values() for fingerprint in found]
         self.units = plan_units(self.description, self.pieces["method"], shard)
         self.keys = {self.description.key(run) for run in self.description.runs()}
-        self.store = None if out is None else Store(Path(out))
+        self.store = None if out is None else Store(Path(out).expanduser())
         self.records: dict[str, Record] = {}
         self._id = uuid.uuid4()
         self.read_new_records()
@@ -47,23 +47,11 @@ class Launch:
         return StudyResult.from_records(self.description, self.records)
 
     def task(self, unit: Unit) -> Task:
-        used = {
-            kind: {
-                getattr(run, kind): self.pieces[kind][getattr(run, kind)]
-                for run in unit.runs.values()
-            }
-            for kind in KINDS
-        }
-        method, target, contamination = (
-            self.pieces[kind][getattr(unit.first, kind)].piece for kind in KINDS[:3]
-        )
-        return Task(
-            unit,
-            method,
-            target,
-            contamination,
-            metrics={place: variant.piece for place, variant in used["metric"].items()},
-            labels={kind: {place: v.label for place, v in used[kind].items()} for kind in KINDS},
-            stack_width=self.description.stack_width,
-            launch=self._id,
-        )
+        def part(kind: str, place: int) -> Part:
+            variant = self.pieces[kind][place]
+            return Part(variant.label, variant.piece, self._prints[kind][place].generators)
+
+        method, target, contamination = (part(k, getattr(unit.first, k)) for k in KINDS[:3])
+        metrics = {run.metric: part("metric", run.metric) for run in unit.runs.values()}
+        width = self.description.stack_width
+        return Task(unit, method, target, contamination, metrics, width, self._id)

@@ -1,6 +1,7 @@
 """study.json, which says what study a folder holds."""
 
 import hashlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -54,6 +55,9 @@ def begin_study(folder: Path, description: Description) -> None:
         kept.mkdir(parents=True, exist_ok=True)
         for name, content in old.items():
             write_atomically(kept / name, content)
+        for figure in [*folder.glob("rates.p[nd][gf]"), *folder.glob("sweep-*.p[nd][gf]")]:
+            with suppress(FileNotFoundError):  # Another shard has moved it.
+                figure.replace(kept / figure.name)
     write_manifest(folder, description, None)
 
 

@@ -4,6 +4,7 @@ import functools
 import io
 import sys
 import traceback
+import types
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,20 +12,24 @@ import cloudpickle
 
 from simulations.studies.fingerprint import Fingerprint
 from simulations.studies.fitting import Outcome, Task, do_task
+from simulations.studies.isolation import global_generator, global_generators
 
 
 class Packer:
     def __init__(self, fingerprints: Sequence[Fingerprint]) -> None:
-        self._modules = {name for found in fingerprints for name in found.modules}
+        self._modules: dict[str, set[str]] = {}
+        for found in fingerprints:
+            for module, names in found.modules.items():
+                self._modules.setdefault(module, set()).update(names)
         self._late = {name: sys.modules[name] for f in fingerprints for name in f.late_imports}
 
     def __call__(self, task: Task) -> bytes:
-        names = self._modules - cloudpickle.list_registry_pickle_by_value()
+        names = self._modules.keys() - cloudpickle.list_registry_pickle_by_value()
         own = [sys.modules[name] for name in names if name in sys.modules]
         try:
             for module in own:
                 cloudpickle.register_pickle_by_value(module)
-            _Pickler(packed := io.BytesIO()).dump((task, self._late))
+            _Pickler(packed := io.BytesIO(), self._modules).dump((task, self._late))
             return packed.getvalue()
         except Exception as error:
             raise ValueError(
@@ -56,12 +61,26 @@ def unpack_outcome(packed: bytes) -> Outcome:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def __init__(self, file: io.BytesIO, modules: dict[str, set[str]]) -> None:
+        super().__init__(file)
+        self._modules = modules
+        self._globals = {id(thing): index for index, thing in enumerate(global_generators())}
+
     def reducer_override(self, thing: Any) -> Any:
+        if id(thing) in self._globals:
+            return global_generator, (self._globals[id(thing)],)
+        if isinstance(thing, types.ModuleType) and thing.__name__ in self._modules:
+            # Filled after it is made, as a package and its modules refer to each other.
+            used = {name: vars(thing)[name] for name in self._modules[thing.__name__]}
+            return _empty_module, (thing.__name__,), used
         # cloudpickle sends a cached function by its name, which fails for one from a notebook.
-        own = {"__main__", *cloudpickle.list_registry_pickle_by_value()}
-        if isinstance(thing, functools._lru_cache_wrapper) and thing.__module__ in own:
+        if isinstance(thing, functools._lru_cache_wrapper) and thing.__module__ in self._modules:
             return _cached, (thing.__wrapped__, thing.cache_parameters())
         return super().reducer_override(thing)
+
+
+def _empty_module(name: str) -> types.ModuleType:
+    return types.ModuleType(name)
 
 
 def _cached(function: Any, parameters: dict[str, Any]) -> Any:

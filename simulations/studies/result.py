@@ -102,7 +102,7 @@ class StudyResult:
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> Self:
         """Open a study's folder, even while it runs, to tabulate or draw it without training."""
-        path = Path(folder)
+        path = Path(folder).expanduser()
         manifest = read_manifest(path)
         description = manifest.study
         table = (path / RUNS).read_bytes() if (path / RUNS).exists() else b""

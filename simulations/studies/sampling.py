@@ -1,20 +1,16 @@
 """The random parts of one run, which come from p, n and the seed alone."""
 
-import random
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
-import torch
 
 from simulations.data.contamination import Contamination
 from simulations.data.targets import Target
 from simulations.distances.error import drawn_points
+from simulations.studies.isolation import copy_of, seeded
 from simulations.validation import Array, as_points
-
-_GLOBAL_STATE = threading.RLock()
 
 
 class Purpose(IntEnum):
@@ -33,11 +29,16 @@ def run_seed(purpose: Purpose, p: int, n: int, seed: int) -> int:
 
 
 def draw_data(
-    target: Target, contamination: Contamination | None, n: int, seed: int
+    target: Target,
+    contamination: Contamination | None,
+    n: int,
+    seed: int,
+    generators: Sequence[Any] = (),
 ) -> tuple[Array, Array]:
     """The clean sample of one run, and the sample that the estimators see."""
     p = target.p
-    with seeded_globals(run_seed(Purpose.DATA, p, n, seed)):
+    target, contamination = copy_of((target, contamination), generators)
+    with seeded(run_seed(Purpose.DATA, p, n, seed), generators):
         drawn = target.sample(n, run_rng(Purpose.DATA, p, n, seed))
         clean = as_points("the target's sample", drawn_points("the target", drawn, n, p)).copy()
         if contamination is None:
@@ -47,20 +48,3 @@ def draw_data(
     if len(observed) != n:
         raise ValueError(f"a contamination must keep all {n} rows, got {len(observed)}")
     return clean, observed
-
-
-@contextmanager
-def seeded_globals(seed: int) -> Iterator[None]:
-    """Makes users' code repeat even if it draws from the global generators, and restores them."""
-    legacy, generator = np.random.mtrand._rand, torch.default_generator
-    with _GLOBAL_STATE:
-        states = random.getstate(), legacy.get_state(), generator.get_state()
-        random.seed(seed)
-        legacy.seed(seed)
-        generator.manual_seed(seed)
-        try:
-            yield
-        finally:
-            random.setstate(states[0])
-            legacy.set_state(states[1])
-            generator.set_state(states[2])

@@ -17,7 +17,13 @@ from simulations.gan.planning import check_stack_memory
 from simulations.studies.metrics import Distance, Metric
 from simulations.studies.sampling import draw_data
 from simulations.studies.sweep import MAX_VARIANTS, Sweep, Variant, limited_list, variants
-from simulations.validation import Array, check_cell_text, check_memory, whole_number
+from simulations.validation import (
+    Array,
+    check_cell_text,
+    check_memory,
+    takes_arguments,
+    whole_number,
+)
 
 MAX_N = 10**6
 MAX_RUNS = 10**6
@@ -110,7 +116,7 @@ class Study:
         ]
         pieces = {
             "method": [replace(v, piece=_in_a_box(v.piece)) for v in _expand(self.methods)],
-            "target": _expand(self.targets),
+            "target": _expand(self.targets, is_target=True),
             "contamination": contaminations,
             "metric": _expand(distances) + _expand(self.metrics or {}),
         }
@@ -153,16 +159,14 @@ class Study:
                 raise ValueError(f"method {method.label!r}: {error}") from None
 
 
-def _expand(entries: Any, name: Any = None) -> list[Variant]:
+def _expand(entries: Any, name: Any = None, is_target: bool = False) -> list[Variant]:
     if isinstance(entries, Mapping):
-        return [v for key, entry in entries.items() for v in _expand(entry, _checked_name(key))]
-    if isinstance(entries, list | tuple):
-        return [variant for entry in entries for variant in _expand(entry, name)]
-    return variants(name, entries)
-
-
-def _checked_name(name: object) -> str:
-    return check_cell_text("a name", name)
+        named = [(check_cell_text("a name", key), entry) for key, entry in entries.items()]
+    elif isinstance(entries, list | tuple):
+        named = [(name, entry) for entry in entries]
+    else:
+        return variants(name, entries, is_target)
+    return [variant for key, entry in named for variant in _expand(entry, key, is_target)]
 
 
 def _in_a_box(method: Any) -> Any:
@@ -200,7 +204,7 @@ def _check_variants(kind: str, found: list[Variant]) -> None:
 
 def _is_kind(kind: str, piece: object) -> bool:
     if kind == "metric":
-        return isinstance(piece, Distance) or callable(piece)
+        return isinstance(piece, Distance) or takes_arguments(piece, 3)
     if kind == "method":
         return isinstance(piece, Estimator | CleanSample)
     return isinstance(piece, Target if kind == "target" else Contamination | None)

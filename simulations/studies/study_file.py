@@ -5,13 +5,14 @@ import importlib
 import inspect
 import sys
 import tomllib
+import types
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import simulations
 from simulations.studies.study import Study
-from simulations.studies.sweep import Sweep, check_arguments
+from simulations.studies.sweep import Sweep, check_arguments, variants
 from simulations.validation import check_keys
 
 MAX_FILE_BYTES = 2**20
@@ -43,6 +44,7 @@ def read_study(path: str | PathLike[str]) -> Study:
 class _Reader:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._modules: dict[str, types.ModuleType] = {}
 
     def study(self, content: dict[str, Any]) -> Study:
         check_keys("the study", content, [*_SECTIONS, *_PLAIN_KEYS, "p"])
@@ -90,9 +92,9 @@ class _Reader:
             axes["p"] = p if isinstance(p, list) else [p]
         check_arguments(f"[{where}]", factory, fixed | axes)
         try:
-            if not axes:
-                return factory(**fixed)
-            return Sweep(functools.partial(factory, **fixed), **axes)
+            sweep = Sweep(functools.partial(factory, **fixed), **axes)
+            made = variants(where, sweep)
+            return sweep if axes else made[0].piece
         except ValueError as error:
             raise ValueError(f"[{where}]: {error}") from error
 
@@ -103,7 +105,10 @@ class _Reader:
             raise ValueError(
                 f"[{where}] cannot have a sweep of its own; sweep a list of such tables"
             )
-        return self._piece(where, value) if isinstance(value, dict) else value
+        is_piece = isinstance(value, dict) and (
+            value.keys() & {"type", "function"} or ".noise" in where
+        )
+        return self._piece(where, value) if is_piece else value
 
     def _factory(self, where: str, name: Any) -> Any:
         if isinstance(name, str) and ":" in name:
@@ -115,16 +120,27 @@ class _Reader:
             return _theorem
         return getattr(simulations, name)
 
+    def _module(self, name: str) -> types.ModuleType:
+        """A file beside the study is run afresh, as Python's cache may hold another of its name."""
+        file = self._folder / f"{name}.py"
+        if not file.is_file():
+            return importlib.import_module(name)
+        if name not in self._modules:
+            module = self._modules[name] = types.ModuleType(f"{name}_beside_the_study")
+            module.__file__, sys.modules[module.__name__] = str(file), module
+            exec(compile(file.read_bytes(), file, "exec"), vars(module))
+        return self._modules[name]
+
     def _imported(self, where: str, reference: Any) -> Any:
         module, _, name = str(reference).partition(":")
         try:
-            if not (module and name):
+            if not (module[:1].isidentifier() and name):
                 raise ImportError("write it as module:name")
             # The folder stays on the path, for imports inside functions. Last, it shadows nothing.
             if str(self._folder) not in sys.path:
                 sys.path.append(str(self._folder))
             importlib.invalidate_caches()
-            found = getattr(importlib.import_module(module.removesuffix(".py")), name)
+            found = getattr(self._module(module.removesuffix(".py")), name)
             if not callable(found):
                 raise ImportError("it is neither a class nor a function")
         except (ImportError, AttributeError) as error:

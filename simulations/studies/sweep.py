@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from simulations.studies.isolation import seeded
 from simulations.validation import check_keys
 
 MAX_VARIANTS = 10**4
@@ -66,15 +67,18 @@ class Variant:
         return full_label(self.name, self.values)
 
 
-def variants(name: str | None, entry: Any) -> list[Variant]:
-    """Without a name, a piece goes by how it prints itself. p never needs to be in a name."""
+def variants(name: str | None, entry: Any, is_target: bool = False) -> list[Variant]:
+    """Without a name, a piece goes by how it prints itself. A target's p is not in its name."""
     if not isinstance(entry, Sweep):
         return [Variant(text_of(entry) if name is None else name, entry)]
-    found = []
+    found, shown = [], {axis: _plain(values) for axis, values in entry.axes.items()}
     for combination in itertools.product(*entry.axes.values()):
         settings = dict(zip(entry.axes, combination, strict=True))
-        piece = entry.make(settings)
-        values = {axis: _plain(value) for axis, value in settings.items() if axis != "p"}
+        with seeded(0):  # A network may draw its first weights as it is made.
+            piece = entry.make(settings)
+        values = {axis: shown[axis][id(value)] for axis, value in settings.items()}
+        if is_target:
+            values.pop("p", None)
         default = type(piece).__name__ if values else text_of(piece)
         found.append(Variant(default if name is None else name, piece, values))
     return found
@@ -113,5 +117,10 @@ def check_arguments(
         raise ValueError(f"{where}: {error}") from None
 
 
-def _plain(value: Any) -> Value:
-    return value if isinstance(value, bool | int | float) else text_of(value)
+def _plain(values: list[Any]) -> dict[int, Value]:
+    """What a table shows for each value, by its id. Lambdas, which print alike, are numbered."""
+    shown = [value if isinstance(value, bool | int | float) else text_of(value) for value in values]
+    return {
+        id(value): f"function {number}" if text == "<lambda>" else text
+        for number, (value, text) in enumerate(zip(values, shown, strict=True), 1)
+    }

@@ -16,6 +16,7 @@ from simulations.studies.packing import Packer, do_packed, unpack_outcome
 
 _CONNECT_SECONDS = 15
 _FEWEST_SUBMITTED = 8
+_WORKER_DIED = "a worker died, perhaps for lack of memory; run again to go on"
 
 
 def run_here(tasks: Iterator[Task]) -> Iterator[Outcome]:
@@ -39,7 +40,7 @@ def run_on_workers(tasks: Iterator[Task], pack: Packer, workers: int) -> Iterato
     try:
         yield from map(unpack_outcome, outcomes)
     except BrokenProcessPool as error:
-        raise OSError("a worker died, perhaps for lack of memory; run again to go on") from error
+        raise OSError(_WORKER_DIED) from error
 
 
 def run_on_cluster(tasks: Iterator[Task], pack: Packer, cluster: Any) -> Iterator[Outcome]:
@@ -71,7 +72,10 @@ def run_on_cluster(tasks: Iterator[Task], pack: Packer, cluster: Any) -> Iterato
                 running.add(client.submit(do_packed, pack(task), pure=False))
             if running.is_empty():
                 return
-            yield unpack_outcome(next(running).result())
+            try:
+                yield unpack_outcome(next(running).result())
+            except distributed.KilledWorker as error:
+                raise OSError(_WORKER_DIED) from error
 
 
 def _exit_with_parent(parent: int) -> None:

@@ -26,6 +26,7 @@ def read(tmp_path, text, **options):
         ("\n,\n" + CLEAN.replace("\n", "\n,\n  \n"), {}),
         (CLEAN.replace("\n", ",\n"), {}),
         (CLEAN.replace(",", " , "), {}),
+        (",x,y\r,0.5,-1.25\r\r,2,1e-3\r,0.1,4\r", {}),
         ('"x","y"\n"0.5","-1.25"\n2,1e-3\n0.1,4', {}),
         (CLEAN.replace(",", ";"), {"sep": ";"}),
         (CLEAN.replace(",", "\t"), {"sep": "tab"}),
@@ -61,6 +62,12 @@ def test_files_as_people_save_them(tmp_path, text, options):
         (CLEAN.replace("1e-3", "inf"), "'inf' in data row 2"),
         ("NA,1.5\n0.5,2\n0.7,3\n", "--header or --no-header"),
         (CLEAN.encode("utf-16"), "--encoding"),
+        ("+0,5\n3,5e-05\n", "decimal comma"),
+        ("Weight, kg\n1,25\n2,50\n", "decimal comma"),
+        ("0,1,2\n5,7,9\n", "--header or --no-header"),
+        ("2019,2020\n" + "0.5,1.5\n" * 5 + "9,0.5\n", "--header or --no-header"),
+        ("nan\n1.5\n2.5\n", "--header or --no-header"),
+        ("1.0 2.0\n3.0 4.0\n", "--sep space"),
         ("x,y\n", "no rows"),
         ("", "no rows"),
     ],
@@ -100,10 +107,15 @@ def test_fit_writes_a_clean_sample_and_a_model(tmp_path, monkeypatch, capsys):
     pd.DataFrame(points, columns=["=1+1", "[b]"]).to_csv("d.csv", sep=";", decimal=",", index=False)
     assert main(["fit", "d.csv", "--decimal", ",", "--samples", "5000", "--steps", "300"]) == 0
     assert "K = 17" in capsys.readouterr().out
-    sample = pd.read_csv("results/d/sample.csv")
+    assert main(["distance", "d.csv", "results/d/sample.csv", "--decimal", ","]) == 0
+    sample = pd.read_csv("results/d/sample.csv", sep=";", decimal=",")
     assert list(sample) == ["'=1+1", "[b]"]
     np.testing.assert_allclose(sample.agg(["mean", "std"]), [[10, -3], [2, 0.1]], rtol=0.1)
     model = sim.MoMGAN.load("results/d/model.safetensors")
     np.testing.assert_allclose(model.sample(5000), sample)
-    assert main(["fit", "results/d/sample.csv", "--out", "results/d"]) == 2
+    assert main(["fit", "results/d/sample.csv", "--out", "results/d", "--decimal", ","]) == 2
     assert "would replace the data" in capsys.readouterr().err
+
+
+def test_booleans_are_data(tmp_path):
+    assert read(tmp_path, "True,False\n,\nFalse,True\n").to_numpy().tolist() == [[1, 0], [0, 1]]

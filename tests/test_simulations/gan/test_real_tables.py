@@ -172,3 +172,34 @@ def test_the_search_against_clean_points_outvotes_the_outliers():
     points = sim.Outliers(count=8).contaminate(target.sample(600, 0), 0)
     gan, clean = sim.MoMGAN(steps=500), target.sample(2000, 1)
     assert sim.search_blocks(gan, points, clean, [1, 5, 33, 600], 2, 0).blocks == 33
+
+
+@pytest.mark.parametrize("count", [100, 200, 202, 210, 300, 900])
+def test_a_column_that_is_mostly_zero_keeps_the_rest(count):
+    column = np.zeros((2000, 1))
+    column[:count, 0] = np.random.default_rng(count).exponential(1e4, count)
+    assert not suspect_rows(column).any()
+
+
+@pytest.mark.parametrize(
+    ("ones", "code", "blocks"), [(0, 1e30, "auto"), (10, 1e6, "auto"), (0, 3, 81)]
+)
+def test_outliers_in_a_column_that_is_otherwise_constant(ones, code, blocks):
+    points = np.column_stack([np.random.default_rng(0).normal(size=2000), np.zeros(2000)])
+    points[:ones, 1], points[-20:, 1] = 1, code
+    assert sim.MoMGAN(blocks, steps=100, random_state=0).fit(points).sample(5000)[:, 1].max() <= 1
+
+
+def test_a_table_with_bad_cells_in_most_rows_is_refused():
+    rng = np.random.default_rng(0)
+    points = np.where(rng.random((2000, 100)) < 0.01, 1e6, rng.normal(size=(2000, 100)))
+    with pytest.raises(ValueError, match="rows have an outlying value"):
+        sim.MoMGAN().fit(points)
+
+
+def test_months_stay_months_and_one_block_keeps_their_outliers():
+    months = pd.Series(np.random.default_rng(0).integers(1, 13, 2000), name="month")
+    months[:40] = 1000
+    for blocks, kept in ("auto", set()), (1, {1000}):
+        sample = sim.MoMGAN(blocks, steps=100, random_state=0).fit(months).sample_frame(3000)
+        assert set(sample.month) == set(range(1, 13)) | kept

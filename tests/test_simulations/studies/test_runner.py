@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from scipy import stats
 
 import simulations as sim
 
@@ -247,3 +248,31 @@ def test_names_stay_text_in_latex():
     latex = sim.run_study(small_study(methods={name: sim.CleanSample()})).to_latex()
     escaped = r"{[}50\%{]} a\_b \& \textbackslash{}input\{x\} \$\#\textasciitilde{}"
     assert latex.splitlines()[4].startswith(escaped)
+
+
+def test_generators_that_pieces_hold_are_seeded_for_each_run():
+    held = np.random.default_rng()
+
+    class Target:
+        p, own = 1, np.random.RandomState()
+
+        def sample(self, n, rng):
+            return self.own.rand(n, 1)
+
+    class Estimator:
+        def __init__(self):
+            self.law, self.library = stats.uniform(), np
+
+        def fit(self, X):
+            self.loss = torch.ones(1, requires_grad=True) * 2
+            self.point = X.mean() + self.law.rvs() + np.random.rand()  # noqa: NPY002
+
+        def sample(self, count):
+            return self.point + held.random((count, 1))
+
+    metrics = {"NaN": lambda *_: sim.Measurement(np.nan, 0, 1)}
+    study = small_study(targets=Target(), methods={"own": Estimator()}, metrics=metrics, n=16)
+    runs = sim.run_study(study).runs
+    assert runs.status.tolist() == 3 * ["ok"] + 3 * ["diverged"]
+    assert np.diff(np.sort(runs.error[:3])).min() > 1e-3
+    pd.testing.assert_frame_equal(sim.run_study(study, workers=2).runs, runs, check_exact=True)

@@ -199,3 +199,64 @@ def test_a_study_sees_a_method_that_was_changed_after_it_was_made(tmp_path):
     study.methods["m"].set_params(blocks=5)
     assert new_fits(study, tmp_path) == 3
     assert new_fits(replace(study, stack_width=3), tmp_path) == 3
+
+
+CELLS = {
+    "a named partial": """
+def q(generator, target, rng, level): return level
+metric = functools.update_wrapper(functools.partial(q, level=0.25), q)""",
+    "a module as a value": """
+import own_package.settings as settings
+def read(module): return module.LEVEL
+def metric(*_): return read(settings)""",
+    "a package with a lock": """
+import own_package.core
+def metric(*_): return own_package.core.level()""",
+    "an optional import": """
+def metric(*_):
+    try: import own_absent
+    except ImportError: return 0.25""",
+    "a read-only mapping": """
+LEVELS = types.MappingProxyType({"a": 0.25})
+def metric(*_): return LEVELS["a"]""",
+    "a pydantic model": """
+class Settings(pydantic.BaseModel): level: float = 0.25
+def metric(*_): return Settings().level""",
+    "scipy's laws": """
+law = scipy.stats.uniform()
+def metric(*_): return law.ppf(0.25)""",
+}
+PACKAGE = {
+    "__init__": "",
+    "settings": "LEVEL = 0.25",
+    "core": "import threading, own_package.settings\nLOCK = threading.Lock()\n"
+    "def level(): return own_package.settings.LEVEL",
+}
+
+
+@pytest.mark.parametrize("name", CELLS)
+def test_less_usual_pieces_resume_and_see_edits(name, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    (tmp_path / "own_package").mkdir()
+    for level, fits in ("0.25", 2), ("0.25", 0), ("0.75", 2):
+        for module, source in PACKAGE.items():
+            (tmp_path / f"own_package/{module}.py").write_text(source.replace("0.25", level))
+            sys.modules.pop(f"own_package.{module}".removesuffix(".__init__"), None)
+        importlib.invalidate_caches()
+        np.random.seed()  # noqa: NPY002
+        cell = {"__name__": "__main__"}
+        exec(
+            "import functools, types, pydantic, scipy.stats" + CELLS[name].replace("0.25", level),
+            cell,
+        )
+        study = study_of(sim.CleanSample(), metrics={"m": cell["metric"]}, n=[4, 8], seeds=1)
+        assert new_fits(study, tmp_path / "out", workers=2) == fits
+        assert sim.StudyResult.load(tmp_path / "out").runs.error[0] == float(level)
+
+
+def test_a_crashing_metric_does_not_cost_the_others(tmp_path):
+    study = study_of(sim.MoMGAN(steps=2), n=32, metrics={"bad": lambda *_: 1 / 0, "gap": gap})
+    with pytest.raises(ZeroDivisionError, match=r"test_store.py:\d+"):
+        sim.run_study(study, tmp_path)
+    assert sim.StudyResult.load(tmp_path).means.missing.tolist() == [3, 0]

@@ -83,3 +83,11 @@ def test_a_mistake_is_named_in_one_line(tmp_path, capsys, old, new, message):
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert not (tmp_path / "out").exists()
+
+
+def test_each_file_gets_the_code_beside_it(tmp_path):
+    for value in 1, 2:
+        (folder := tmp_path / str(value)).mkdir()
+        (folder / "pieces.py").write_text(f"def metric(*_): return {value}")
+        (folder / "s.toml").write_text(TEXT + '[metrics.m]\nfunction = "pieces:metric"', "utf-8")
+        assert sim.read_study(folder / "s.toml").metrics["m"]() == value
