@@ -20,20 +20,23 @@ lint: $(VENV)/.dev-installed
 package-check: $(VENV)/.installed
 	PYTHON=$(PYTHON) bash .ci/package-check
 
-benchmarks: $(VENV)/.installed
+benchmarks: $(VENV)/.dev-installed
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/formulas.py
 	$(BIN)/python benchmarks/measure.py
 	$(BIN)/python benchmarks/accuracy.py
+	$(BIN)/python benchmarks/dimensions.py
 	$(BIN)/python benchmarks/blocks.py
 	$(BIN)/python benchmarks/tables.py
 	$(BIN)/python benchmarks/studies.py
+	$(BIN)/python benchmarks/transport.py
 
 formulas: $(VENV)/.installed
 	$(BIN)/python docs/write_formulas.py
 
 gallery: $(VENV)/.installed
 	$(BIN)/momgan rates --full --out figures/gallery/rates
+	$(BIN)/momgan study figures/gallery/exponents/study.toml --out figures/gallery/exponents
 	$(BIN)/momgan bound theorem-3.1 n=1e5 p=2 b=1 K=200 n_o=10 r=1 M=1 L_D=2 L_G=2 C_p=1 z_norm=1 \
 		sigma2=0.25 delta=0.04 --json --plot figures/gallery/bounds >figures/gallery/bounds/values.json
 

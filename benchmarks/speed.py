@@ -56,27 +56,21 @@ def dense_transport(x, y):
 
 
 def distances():
-    print("\nwasserstein beside the fastest peer\np  sizes            ours s  peer s  ratio")
+    print(
+        "\nwasserstein on the line, beside the fastest peer\nsizes            ours s  peer s  ratio"
+    )
     rng = np.random.default_rng(0)
     on_the_line = (
         lambda x, y: stats.wasserstein_distance(x[:, 0], y[:, 0]),
         lambda x, y: ot.emd2_1d(x[:, 0], y[:, 0], metric="euclidean"),
         lambda x, y: ot.wasserstein_1d(x[:, 0], y[:, 0]),
     )
-    sizes = [
-        (1, 1000, 1000),
-        (1, 10**6, 10**6),
-        (1, 10**6, 300_000),
-        (2, 200, 200),
-        (2, 3000, 2000),
-    ]
-    for p, n, m in sizes:
-        x, y = rng.random((n, p)), rng.random((m, p))
+    for n, m in (1000, 1000), (10**6, 10**6), (10**6, 300_000):
+        x, y = rng.random((n, 1)), rng.random((m, 1))
         ours, value = cpu_seconds(sim.wasserstein, x, y, repeats=3)
-        peers = on_the_line if p == 1 else (dense_transport,)
-        peer, expected = min(cpu_seconds(function, x, y, repeats=3) for function in peers)
+        peer, expected = min(cpu_seconds(function, x, y, repeats=3) for function in on_the_line)
         np.testing.assert_allclose(value, expected, rtol=1e-7)
-        print(f"{p}  {n:7} {m:7}  {ours:6.4f}  {peer:6.4f}  {peer / ours:5.1f}")
+        print(f"{n:7} {m:7}  {ours:6.4f}  {peer:6.4f}  {peer / ours:5.1f}")
 
     print("\nA sample's error at p = 2, beside exact transport to 4n Sobol points")
     target = sim.HolderTarget(2)

@@ -1,12 +1,15 @@
 """Draws finished results. Nothing here trains or measures, and nothing calls `show()`."""
 
 from figures.bounds import bounds_plot, dominance_plot, probability_plot, terms_plot
+from figures.exponents import exponent_figure, exponent_plot
 from figures.rates import rate_figure, rate_plot
 from figures.sweeps import study_figures, sweep_plot
 
 __all__ = [
     "bounds_plot",
     "dominance_plot",
+    "exponent_figure",
+    "exponent_plot",
     "probability_plot",
     "rate_figure",
     "rate_plot",

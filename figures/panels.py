@@ -20,10 +20,11 @@ if TYPE_CHECKING:
     from simulations import StudyResult
 
 MAX_PANELS, MAX_CURVES = 24, 24
-_PANEL_WIDTH, _PANEL_HEIGHT = 5.4, 3.6
+_PANEL_WIDTH, _PANEL_HEIGHT = 5.4, 3.5
 _LEGEND_LINE, _CAPTION_LINE = 0.17, 0.16
 _CAPTION_CHARACTERS_PER_INCH, _TITLE_CHARACTERS = 15.5, 52
 _MOST_CAPTIONED = 10
+_WIDE_BRACKET = 1.1
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def fill_figure(figure: Figure, rows: list[list[Panel]], caption: list[str]) -> 
     lines = [line for paragraph in caption for line in textwrap.wrap(paragraph, characters)]
     caption_height = _CAPTION_LINE * len(lines) + 0.15
     height = caption_height + sum(
-        _PANEL_HEIGHT + _LEGEND_LINE * (max(panel.curves for panel in row) + 2) for row in rows
+        _PANEL_HEIGHT + _LEGEND_LINE * (max(panel.curves for panel in row) + 4) for row in rows
     )
     figure.set_size_inches(width, height)
     bottom = caption_height / height
@@ -139,10 +140,11 @@ def label_errors(ax: Axes, means: pd.DataFrame) -> None:
 
 
 def draw_curve(ax: Axes, x: Any, curve: pd.DataFrame, style: CurveStyle, label: str) -> Line2D:
-    """The label gains the numbers of failed and missing fits."""
-    failed, fits, missing = (int(curve[name].sum()) for name in ("failed", "fits", "missing"))
-    label += f", {failed} of {fits} fits failed" if failed else ""
-    label += f", {missing} missing" if missing else ""
+    """The label gains the numbers of diverged, unresolved and missing fits."""
+    fits = int(curve["fits"].sum())
+    for count in "diverged", "unresolved":
+        label += f", {total} of {fits} {count}" if (total := int(curve[count].sum())) else ""
+    label += f", {missing} missing" if (missing := int(curve["missing"].sum())) else ""
     ax.fill_between(x, curve["mean_low"], curve["mean_high"], color=style.colour, alpha=0.16, lw=0)
     (line,) = ax.plot(
         x,
@@ -156,18 +158,36 @@ def draw_curve(ax: Axes, x: Any, curve: pd.DataFrame, style: CurveStyle, label: 
         label=label,
     )
     places, crosses = np.asarray(x), dict[str, Any](color=style.colour, marker="x", s=90)
-    has_failed, has_mean = curve["failed"].to_numpy() > 0, curve["mean"].notna().to_numpy()
+    has_failed, has_mean = curve["diverged"].to_numpy() > 0, curve["mean"].notna().to_numpy()
     if (some := has_failed & has_mean).any():
         ax.scatter(places[some], curve["mean"][some], **crosses)
     if (whole := has_failed & ~has_mean).any():
         top = np.full(whole.sum(), 0.96)
         ax.scatter(places[whole], top, transform=ax.get_xaxis_transform(), **crosses)
+    if (shown := _has_bracket(curve)).any():
+        low, high = (curve[end].to_numpy()[shown] for end in ("bracket_low", "bracket_high"))
+        ax.vlines(places[shown], low, high, color=style.colour, linewidth=1)
+        ax.scatter(np.tile(places[shown], 2), [*low, *high], color=style.colour, marker="_", s=70)
     return line
 
 
-def failure_note(means: pd.DataFrame, text: str) -> list[Line2D]:
-    handle = Line2D([], [], color="black", marker="x", ls="", label=f"some fits failed: {text}")
-    return [handle] if means["failed"].any() else []
+def _has_bracket(means: pd.DataFrame) -> Any:
+    """For W1 up to p = 2 the value is far better than its bracket, which would only mislead."""
+    is_wide = means["bracket_high"] > _WIDE_BRACKET * means["bracket_low"]
+    is_refined = (means["metric"] == "W1") & (means["p"] <= 2)
+    return ((means["unresolved"] > 0) | (is_wide & ~is_refined)).to_numpy()
+
+
+def notes(means: pd.DataFrame, on_diverged: str, on_unresolved: str = "") -> list[Line2D]:
+    """Legend entries for the crosses and the bars, where there are any."""
+    bars = "bracket of the measurement" + on_unresolved * bool(means["unresolved"].any())
+    marks = [
+        (means["diverged"].any(), "x", f"some fits diverged: {on_diverged}"),
+        (_has_bracket(means).any(), "|", bars),
+    ]
+    return [
+        Line2D([], [], color="black", marker=m, ms=9, ls="", label=t) for on, m, t in marks if on
+    ]
 
 
 def caption(result: StudyResult, means: pd.DataFrame) -> list[str]:
@@ -194,7 +214,7 @@ def caption(result: StudyResult, means: pd.DataFrame) -> list[str]:
     missing = int(means["missing"].sum())
     return [
         f"Data: {listed('target')}, with {listed('contamination')}. Points are means of "
-        f"{'up to ' * bool(missing)}{len(study.seeds)} seeds; bands and brackets are 95% bootstrap "
+        f"{'up to ' * bool(missing)}{len(study.seeds)} seeds; bands and [ ] are 95% bootstrap "
         "intervals." + (f" INCOMPLETE: {missing} runs are missing." if missing else ""),
         *(f"{name}: {summary}." for name, summary in shared.items() if summary),
     ]

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
-from bounds import rate, rate_exponent
+from bounds import minimax_rate, rate, rate_exponent
 from figures import panels
 from figures.style import curve_styles
 
@@ -76,30 +76,39 @@ def _draw(result: StudyResult, means: pd.DataFrame, names: list[str], ax: Axes) 
     for name in names:
         curve, label = means[means["method"] == name], _label(name, slopes.loc[name])
         handles.append(panels.draw_curve(ax, curve["n"], curve, styles[name], label))
-    handles += panels.failure_note(means, "mean of the rest, left out of the slope")
+    handles += panels.notes(
+        means, "mean of the rest, left out of the slope", "; no slope goes through a bare one"
+    )
     sizes = np.array(result.description.n)
     if means["b"].notna().all() and ax.get_yscale() == "log":
-        handles.append(_draw_rate(ax, means, sizes))
+        target = means["target"].iloc[0], means["p"].iloc[0]
+        pieces = result.description.pieces["target"]
+        smoothness = next(piece.smoothness for piece in pieces if (piece.label, piece.p) == target)
+        handles += _draw_rates(ax, means, sizes, smoothness)
     ticks = sizes[:: -(-len(sizes) // 8)]
     ax.set_xticks(ticks, [str(size) for size in ticks])
     ax.xaxis.set_minor_locator(NullLocator())
     return handles
 
 
-def _draw_rate(ax: Axes, means: pd.DataFrame, sizes: Any) -> Line2D:
+def _draw_rates(
+    ax: Axes, means: pd.DataFrame, sizes: Any, smoothness: float | None
+) -> list[Line2D]:
+    """The paper's rate, and the minimax one where the target's smoothness makes that faster."""
     b, p = float(means["b"].iloc[0]), int(means["p"].iloc[0])
-    shape = np.asarray(rate(sizes, b, p))
-    lowest = (means["mean"] / rate(means["n"], b, p)).min()
+    heights = means["mean"].fillna(means["bracket_low"].where(means["bracket_low"] > 0))
+    lowest = (heights / rate(means["n"], b, p)).min()
+    shape = np.asarray(rate(sizes, b, p)) * (1 if np.isnan(lowest) else _ANCHOR * lowest)
     exponent = Fraction(float(rate_exponent(b, p))).limit_denominator(100)
-    (line,) = ax.plot(
-        sizes,
-        shape * (1 if np.isnan(lowest) else _ANCHOR * lowest),
-        color="0.35",
-        linestyle=(0, (6, 3)),
-        linewidth=1,
-        label=rf"$n^{{-b/p}} \vee n^{{-1/2}}$, $b={b:g}$: slope ${exponent}$ only, not a bound",
-    )
-    return line
+    style: dict[str, Any] = {"color": "0.35", "linewidth": 1}
+    label = rf"$n^{{-b/p}} \vee n^{{-1/2}}$, $b={b:g}$: slope ${exponent}$ only, not a bound"
+    lines = ax.plot(sizes, shape, linestyle=(0, (6, 3)), label=label, **style)
+    if smoothness is not None and p > 2 * b:
+        best = np.asarray(minimax_rate(sizes, b, p, smoothness=smoothness))
+        slope = np.log2(minimax_rate(2, b, p, smoothness=smoothness))
+        label = rf"minimax for smoothness ${smoothness:g}$: slope ${slope:.2f}$"
+        lines += ax.plot(sizes, best * shape[0] / best[0], linestyle="-.", label=label, **style)
+    return lines
 
 
 def _label(name: str, fit: Any) -> str:

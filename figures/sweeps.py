@@ -14,6 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from figures import panels
+from figures.exponents import exponent_figure, has_exponents
 from figures.rates import rate_figure, rate_panels
 from figures.style import curve_styles
 
@@ -43,10 +44,12 @@ def sweep_plot(
 
 
 def study_figures(result: StudyResult) -> dict[str, Figure]:
-    """By file name, the rate figure and one for each swept setting, where they are small enough."""
+    """By file name, the rates, exponents and sweeps, where they apply and are not too large."""
     figures = {}
     if len(result.description.n) > 1 and panels.is_drawable(rate_panels(result, result.means)):
         figures["rates"] = rate_figure(result)
+    if len(result.description.n) > 1 and has_exponents(result):
+        figures["exponents"] = exponent_figure(result)
     for x in result.swept:
         means = _relevant(result, result.means, x)
         if x.isidentifier() and panels.is_drawable(found := _sweep_panels(result, means, x)):
@@ -102,7 +105,7 @@ def _draw(means: pd.DataFrame, x: str, styles: dict[str, Any], ax: Axes) -> list
         if at.isna().all():
             ends = [min(places.values(), default=0), max(places.values(), default=1)]
             level = curve.iloc[[0, 0]].copy()
-            level.loc[:, ["failed", "fits", "missing"]] *= np.array([[1], [0]])
+            level.loc[:, ["diverged", "unresolved", "fits", "missing"]] *= np.array([[1], [0]])
             handles.append(panels.draw_curve(ax, ends, level, style, str(name)))
             handles[-1].set_marker("")
         else:
@@ -114,4 +117,4 @@ def _draw(means: pd.DataFrame, x: str, styles: dict[str, Any], ax: Axes) -> list
     texts = [f"{value:g}" if is_numeric else value for value in ticks]
     ax.set_xticks([places[value] for value in ticks], texts, parse_math=False)
     ax.xaxis.set_minor_locator(NullLocator())
-    return handles + panels.failure_note(means, "mean of the rest")
+    return handles + panels.notes(means, "mean of the rest")

@@ -27,7 +27,7 @@ def rates(
     quick: bool = False,
     full: bool = False,
     p: Annotated[tuple[int, ...], Several] = (1, 2),
-    b: float = 1,
+    b: Annotated[tuple[float, ...], Several] = (1,),
     n: Annotated[tuple[int, ...] | None, Several] = None,
     seeds: int | None = None,
     outliers: int = 5,
@@ -37,7 +37,7 @@ def rates(
     out: Path | None = None,
     running: Running = _RUNNING,
 ) -> None:
-    """Train MoM-GANs on contaminated data and plot their W1 error against the rate.
+    """Train MoM-GANs on contaminated data and plot their error against the rate.
 
     Parameters
     ----------
@@ -46,11 +46,12 @@ def rates(
     full
         Add the deep critic, the theorem's own estimator and the untrained generator.
     p
-        Dimensions: 1, 2 or both.
+        Dimensions.
     b
-        Smoothness of the distance's test functions. Only 1, which is W1, is measured.
+        Smoothness of the distance's test functions: 1 is W1, and others the Hölder IPM or, where
+        that cannot be computed, its spline surrogate.
     n
-        Sample sizes. Default: 64 256 1024 4096 16384.
+        Sample sizes. Default: 64 256 1024 4096, and 16384 if b is 1 and p at most 2.
     seeds
         Number of seeds. Default: 16.
     outliers
@@ -152,8 +153,16 @@ def fit(
 
 
 @app.command
-def distance(first: Path, second: Path, /, *, reading: Reading = _READING) -> None:
-    """Print the exact Wasserstein-1 distance between two tables of points.
+def distance(
+    first: Path,
+    second: Path,
+    /,
+    *,
+    b: float | None = None,
+    surrogate: bool = False,
+    reading: Reading = _READING,
+) -> None:
+    """Print the exact Wasserstein-1 distance, or the Hölder IPM, between two tables of points.
 
     Parameters
     ----------
@@ -161,10 +170,16 @@ def distance(first: Path, second: Path, /, *, reading: Reading = _READING) -> No
         A CSV or .npy file with a row per point.
     second
         Another, with the same columns.
+    b
+        Take the IPM over the Hölder class of this smoothness, in place of W1.
+    surrogate
+        With --b, take the spline surrogate, which exists where the IPM cannot be computed.
     """
+    if surrogate and b is None:
+        raise ValueError("--surrogate needs --b")
     from momgan.distance import run_distance
 
-    run_distance(first, second, reading)
+    run_distance(first, second, reading, b, surrogate)
 
 
 @app.command

@@ -4,10 +4,16 @@ from dataclasses import asdict
 from pathlib import Path
 
 from momgan.options import Reading
-from simulations import read_table, wasserstein
+from simulations import holder_distance, read_table, spline_surrogate, wasserstein
 from simulations.tables import matching_columns
 
 
-def run_distance(first: Path, second: Path, reading: Reading) -> None:
+def run_distance(
+    first: Path, second: Path, reading: Reading, b: float | None, surrogate: bool
+) -> None:
     x, y = (read_table(path, **asdict(reading)) for path in (first, second))
-    print(wasserstein(x, matching_columns(x, y)))
+    y = matching_columns(x, y)
+    if b is None:
+        print(wasserstein(x, y))
+    else:
+        print((spline_surrogate if surrogate else holder_distance)(x, y, b))

@@ -18,6 +18,7 @@ from simulations.studies.rates import FULL_ROWS, Profile
 from simulations.validation import whole_number
 
 _MOST_DEFAULT_WORKERS = 8
+_MOST_FULL_COLUMNS = 4
 
 Draw = Callable[[StudyResult], dict[str, Figure]]
 
@@ -51,10 +52,14 @@ def run_command(study: Study, out: Path, running: Running, draw: Draw = study_fi
 
 def run_rates(study: Study, profile: Profile, out: Path | None, running: Running) -> None:
     def draw(result: StudyResult) -> dict[str, Figure]:
-        figure = rate_figure(result, FULL_ROWS if profile == "full" else None)
-        if profile == "quick":
+        drawn = study_figures(result)
+        if profile == "full" and len(result.slopes.groupby(["b", "p"])) <= _MOST_FULL_COLUMNS:
+            drawn["rates"] = rate_figure(result, FULL_ROWS)
+        elif len(result.description.n) == 1:
+            drawn["rates"] = rate_figure(result)
+        for figure in drawn.values() if profile == "quick" else ():
             figure.suptitle("Quick run, with few seeds and short training: not for citing")
-        return {"rates": figure}
+        return drawn
 
     default_out = Path("results", "rates" if profile == "default" else f"rates-{profile}")
     run_command(study, out or default_out, running, draw)
@@ -67,6 +72,6 @@ def _print_summary(result: StudyResult) -> None:
     if len(study.pieces["contamination"]) == 1:
         title += f", with {study.pieces['contamination'][0].summary}"
     summary = result.slopes if has_slopes else result.means
-    print_table(for_readers(summary.sort_values("p", kind="stable")), title, is_figure)
+    print_table(for_readers(summary.sort_values(["p", "b"], kind="stable")), title, is_figure)
     if result.missing:
         print(f"Incomplete: {result.missing} of {len(result.runs)} runs are missing")

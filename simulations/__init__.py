@@ -7,13 +7,16 @@ from simulations.data.contamination import Adversary, Contamination, HuberMixtur
 from simulations.data.holder import HolderTarget
 from simulations.data.noise import CauchyNoise, Corner, FarCluster, GaussianNoise, ParetoNoise
 from simulations.data.targets import BetaMixture, Target, TransformTarget, Uniform
-from simulations.distances.error import Measurement, W1Error
+from simulations.distances.error import HolderError, SurrogateError, W1Error, holder_distance
 from simulations.distances.exact import wasserstein
+from simulations.distances.holder import holder_bracket, spline_surrogate
+from simulations.distances.measurement import Measurement
 
 if TYPE_CHECKING:
     from simulations.gan.estimator import DivergenceError, MoMGAN, fit_stack
     from simulations.gan.median import median_of_means
     from simulations.gan.search import BlockSearch, search_blocks
+    from simulations.gan.staircase import ProofGenerator, proof_generator
     from simulations.studies.forecast import Forecast, forecast_study
     from simulations.studies.rates import rates_study
     from simulations.studies.result import StudyResult
@@ -28,6 +31,7 @@ _LATE = {
     "gan.estimator": ("DivergenceError", "MoMGAN", "fit_stack"),
     "gan.median": ("median_of_means",),
     "gan.search": ("BlockSearch", "search_blocks"),
+    "gan.staircase": ("ProofGenerator", "proof_generator"),
     "studies.forecast": ("Forecast", "forecast_study"),
     "studies.rates": ("rates_study",),
     "studies.result": ("StudyResult",),
@@ -51,14 +55,17 @@ __all__ = [
     "FarCluster",
     "Forecast",
     "GaussianNoise",
+    "HolderError",
     "HolderTarget",
     "HuberMixture",
     "Measurement",
     "MoMGAN",
     "Outliers",
     "ParetoNoise",
+    "ProofGenerator",
     "Study",
     "StudyResult",
+    "SurrogateError",
     "Sweep",
     "Target",
     "TransformTarget",
@@ -67,12 +74,16 @@ __all__ = [
     "collect_study",
     "fit_stack",
     "forecast_study",
+    "holder_bracket",
+    "holder_distance",
     "median_of_means",
+    "proof_generator",
     "rates_study",
     "read_study",
     "read_table",
     "run_study",
     "search_blocks",
+    "spline_surrogate",
     "wasserstein",
 ]
 

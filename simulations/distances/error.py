@@ -1,186 +1,206 @@
-"""The W1 error of a generator or a sample against a target, without a floor.
+"""The error of a generator or a sample against a target, without a floor.
 
-Two samples of N points lie about N^(-1/p) apart even when their laws are equal, which is the very
-slope that a rate study looks for. So the number of points, and at p = 2 the grid, are refined
-until both are small beside the error that they measure.
+Two samples of N points lie about N^(-b/p) apart even when their laws are equal, which is the very
+slope that a rate study looks for. So each measure refines itself until its own error is small
+beside the one that it measures, or else says that it could not.
 """
 
-import inspect
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-from scipy import fft, linalg
+from numpy.typing import ArrayLike
 
-from simulations.distances.exact import wasserstein
-from simulations.distances.flow import NoConvergenceError
-from simulations.distances.plane import MAX_CELLS, GridTransport
-from simulations.validation import (
-    Array,
-    Seed,
-    as_points,
-    as_real,
-    random_generator,
-    real_number,
+from simulations.distances.drawing import DivergedError, Draws, drawing_method
+from simulations.distances.holder import (
+    CAP,
+    check_holder,
+    check_surrogate,
+    holder_bracket,
+    smooth_ipm,
 )
+from simulations.distances.measurement import WIDEST, Measurement
+from simulations.distances.refined import refined_w1
+from simulations.validation import Array, Seed, as_points, real_number
 
-Status = Literal["ok", "unresolved", "diverged"]
-
-MAX_POINTS = 2**22
-_MIN_POINTS = 2**17
-_MIN_CELLS = 32
-# At resolution 1, refining stops when an error spans this many cells and this many times the
-# sampling noise. If the points run out first, a few times the noise will do.
-_CELLS_PER_ERROR = 3
-_NOISES_PER_ERROR = {1: 20, 2: 4}
-_FEWEST_NOISES_PER_ERROR = 4
-_FAR_NOISES_PER_ERROR = 20
-
-
-@dataclass(frozen=True)
-class Measurement:
-    """An error, and a bracket [low, high] around it.
-
-    `status` is "ok"; "unresolved" if the error is too small to measure, so that only the bracket
-    counts; or "diverged" if the generator gave NaN or infinity. Unless it is "ok", `value` is NaN.
-    """
-
-    value: float
-    low: float
-    high: float
-    status: Status = "ok"
-
-    @classmethod
-    def diverged(cls) -> "Measurement":
-        return cls(math.nan, math.nan, math.nan, "diverged")
+MAX_DIMENSION = 10
+MAX_TRANSPORTED_SAMPLE = 2**16
+_FEWEST_POINTS, _MOST_POINTS = 2**16, 2**22
+_NOISES_PER_ERROR = 20
+_LOOSER = 3
+_FAR = 5.0
+_NOISE_LEVELS = 6
 
 
-class W1Error:
-    """Measures W1 errors against one target on [0,1]^p, for p = 1 or 2.
+class _Error(ABC):
+    _most_points = _MOST_POINTS
+
+    def __init__(self, target: Any, resolution: float, random_state: Seed) -> None:
+        self._draws = Draws(target, random_state)
+        self._resolution = real_number("resolution", resolution, 1, 16)
+        if self._draws.p > MAX_DIMENSION:
+            raise ValueError(
+                f"errors can be measured up to p = {MAX_DIMENSION}, got p = {target.p}"
+            )
+
+    def __call__(self, generator: Any) -> Measurement:
+        try:
+            return self._measure(generator)
+        except DivergedError:
+            return Measurement.diverged()
+
+    @abstractmethod
+    def _measure(self, generator: Any) -> Measurement: ...
+
+    def _points(self, generator: Any, count: int) -> Array:
+        if draw := drawing_method(generator):
+            return self._draws.of_generator(draw, count)
+        return np.ascontiguousarray(as_points("the sample", generator, self._draws.p))
+
+    def _by_transport(self, generator: Any, power: float, cap: float) -> Measurement:
+        # Late, because numba takes a moment to load.
+        from simulations.distances.bracketed import generator_error, sample_error
+
+        if draw := drawing_method(generator):
+            return generator_error(self._draws, draw, power, cap, self._resolution)
+        sample = self._points(generator, 0)
+        if len(sample) > MAX_TRANSPORTED_SAMPLE:
+            raise ValueError(
+                f"this distance takes a sample of up to {MAX_TRANSPORTED_SAMPLE}, got {len(sample)}"
+            )
+        return sample_error(self._draws, sample, power, cap, self._resolution)
+
+    def _above_noise(self, read: Callable[[int], tuple[float, float, float, float]]) -> Measurement:
+        """`read(count)` gives an estimate, its bracket, and the noise of that many points."""
+        count = _FEWEST_POINTS
+        while True:
+            value, low, high, noise = read(count)
+            # The halves of a Sobol set can agree far better than either does with its law.
+            noise = max(noise, 0.1 / count)
+            if value >= self._resolution * _NOISES_PER_ERROR * noise or count >= self._most_points:
+                return Measurement.bracketed(value, low - 2 * noise, high + 2 * noise, WIDEST)
+            count *= 4
+
+
+class W1Error(_Error):
+    """Measures W1 errors against one target on [0,1]^p.
 
     Call it with a generator (anything with `sample(count)`, and ideally `sobol(count)`) or with an
-    array of points, which stands for its own empirical law. `resolution=2` halves the cells and
-    the sampling noise. The target's points are kept between calls.
+    array of points, which stands for its own empirical law. `resolution=2` asks for half the
+    measure's own error. The target's points are kept between calls.
     """
 
     def __init__(self, target: Any, resolution: float = 1.0, random_state: Seed = 0) -> None:
-        draw = drawing_method(target)
-        if draw is None or not hasattr(target, "p"):
-            raise ValueError(
-                f"target must have `p` and `sample(n, rng)`, got {type(target).__name__}"
-            )
-        if target.p not in _NOISES_PER_ERROR:
-            raise ValueError(f"errors can be measured for p = 1 and p = 2, got p = {target.p}")
-        self._target, self._draw_target = target, draw
-        self._resolution = real_number("resolution", resolution, 1, 16)
-        self._seed = int(random_generator(random_state).integers(2**63))
-        self._references: dict[int, Array] = {}
+        super().__init__(target, resolution, random_state)
 
-    def __call__(self, generator: Any) -> Measurement:
-        p = self._target.p
-        draw = drawing_method(generator)
-        count, cells = _MIN_POINTS, round(_MIN_CELLS * self._resolution)
-        points = self._points(draw, count) if draw else as_points("the sample", generator, p)
-        while np.isfinite(points).all():
-            transport: _LineTransport | GridTransport
-            try:
-                reference = self._reference(count)
-                transport = (
-                    _LineTransport(points, reference)
-                    if p == 1
-                    else GridTransport(points, reference, cells)
-                )
-            except NoConvergenceError:
-                return Measurement(math.nan, 0.0, math.inf, "unresolved")
-            value, noise = transport.value, transport.sampling_noise(points_are_drawn=bool(draw))
-            far_noise = _far_noise(points) if draw else 0.0
-
-            needed_cells = self._resolution * _CELLS_PER_ERROR / max(value, 1e-12)
-            fine = p == 1 or cells >= needed_cells
-            needed_value = max(_NOISES_PER_ERROR[p] * noise, _FAR_NOISES_PER_ERROR * far_noise)
-            if not fine and cells < MAX_CELLS:
-                # A coarse grid under-reads, so it is trusted for no more than a fourfold jump.
-                cells = int(min(1.05 * needed_cells, 4 * cells))
-                cells = min(fft.next_fast_len(cells, real=True), MAX_CELLS)
-                count = min(max(count, 1 << (cells**2).bit_length()), MAX_POINTS)
-            elif value < self._resolution * needed_value and count < MAX_POINTS:
-                count *= 2
-            else:
-                return _conclude(transport, math.hypot(noise, far_noise), fine)
-            if draw and count != len(points):
-                points = self._points(draw, count)
-        return Measurement.diverged()
-
-    def _points(self, draw: Callable[..., Any], count: int) -> Array:
-        seeded = "random_state" in inspect.signature(draw).parameters
-        drawn = draw(count, random_state=(self._seed + 1) % 2**32) if seeded else draw(count)
-        return drawn_points("the generator", drawn, count, self._target.p)
-
-    def _reference(self, count: int) -> Array:
-        if count not in self._references:
-            drawn = self._draw_target(count, np.random.default_rng(self._seed))
-            self._references[count] = checked_target_points(drawn, count, self._target.p)
-        return self._references[count]
+    def _measure(self, generator: Any) -> Measurement:
+        if self._draws.p <= 2:
+            return refined_w1(self._draws, generator, self._resolution)
+        return self._by_transport(generator, 1.0, math.inf)
 
 
-def _far_noise(points: Array) -> float:
-    """The standard error of the mean distance to the cube, which a few rare points can carry."""
-    beyond = np.abs(points - points.clip(0, 1)).ravel() / len(points)
-    return float(linalg.norm(beyond))
+class HolderError(_Error):
+    """Like `W1Error`, for the IPM over the Hölder class of smoothness `b`."""
+
+    def __init__(
+        self, target: Any, b: float, resolution: float = 1.0, random_state: Seed = 0
+    ) -> None:
+        super().__init__(target, resolution, random_state)
+        self._b = check_holder(b, self._draws.p)
+
+    def _measure(self, generator: Any) -> Measurement:
+        if self._b > 1:
+            return self._above_noise(lambda count: self._by_programme(generator, count))
+        if self._b == 1 and self._draws.p <= 2:
+            farthest = np.abs(self._points(generator, _FEWEST_POINTS) - 0.5).max()
+            if (farthest + 0.5) * math.sqrt(self._draws.p) <= CAP:
+                return refined_w1(self._draws, generator, self._resolution)
+        return self._by_transport(generator, self._b, CAP)
+
+    def _by_programme(self, generator: Any, count: int) -> tuple[float, float, float, float]:
+        # The best test function is 1 this far from the target, and anywhere beyond.
+        own = self._points(generator, count).clip(-_FAR, 1 + _FAR)
+        reference = self._draws.of_target(count)
+        masses = np.repeat([1 / len(own), -1 / count], [len(own), count])
+        points = np.concatenate([own, reference])
+        bracket = smooth_ipm(points, masses, self._b, _LOOSER / self._resolution)
+        # The surrogate is quick, and about as large as the IPM or larger.
+        sets = [reference, own] if drawing_method(generator) else [reference]
+        noises = [
+            2.0 ** (-level * self._b) * np.abs(sum(_moments(z, level)[1] for z in sets)).sum()
+            for level in range(_NOISE_LEVELS)
+        ]
+        return *bracket, sum(noises)
 
 
-def _conclude(transport: "_LineTransport | GridTransport", noise: float, fine: bool) -> Measurement:
-    low, high = transport.bracket()
-    low, high = max(low - 2 * noise, 0.0), high + 2 * noise
-    if fine and transport.holds_near_points and transport.value >= _FEWEST_NOISES_PER_ERROR * noise:
-        return Measurement(transport.value, low, high)
-    return Measurement(math.nan, low, high, "unresolved")
+class SurrogateError(_Error):
+    """Like `W1Error`, for `spline_surrogate`, which is not the Hölder IPM."""
+
+    _most_points = 2**20
+
+    def __init__(
+        self, target: Any, b: float, resolution: float = 1.0, random_state: Seed = 0
+    ) -> None:
+        super().__init__(target, resolution, random_state)
+        self._b = check_surrogate(b, self._draws.p)
+        self._moments: dict[tuple[int, int], Array] = {}
+
+    def _measure(self, generator: Any) -> Measurement:
+        from simulations.distances.splines import surrogate_sum
+
+        def read(count: int) -> tuple[float, float, float, float]:
+            own, is_drawn = self._points(generator, count), bool(drawing_method(generator))
+
+            def gaps(level: int) -> Array:
+                if (count, level) not in self._moments:
+                    self._moments[count, level] = _moments(self._draws.of_target(count), level)
+                difference = _moments(own, level, is_drawn) - self._moments[count, level]
+                return np.asarray(np.abs(difference).sum(axis=1))
+
+            value, noise = surrogate_sum(gaps, self._b, self._draws.p)
+            # A sum over so many splines hardly varies, so the noise itself is margin enough.
+            return value, value, value, noise / 2
+
+        return self._above_noise(read)
 
 
-class _LineTransport:
-    """Transport on the line, which needs no grid."""
+def _moments(points: Array, level: int, is_drawn: bool = True) -> Array:
+    """The splines' means, and half their gap between the halves of drawn points, which is noise."""
+    from simulations.distances.splines import spline_moments
 
-    holds_near_points = True
-
-    def __init__(self, points: Array, reference: Array) -> None:
-        self._points, self._reference = points, reference
-        self.value = wasserstein(points, reference)
-
-    def bracket(self) -> tuple[float, float]:
-        return self.value, self.value
-
-    def sampling_noise(self, points_are_drawn: bool) -> float:
-        drawn = [self._reference, self._points] if points_are_drawn else [self._reference]
-        return math.hypot(*(wasserstein(*np.split(x, 2)) / 2 for x in drawn))
+    parts = np.split(points, 2) if is_drawn else [points]
+    first, *rest = (spline_moments(z, np.full(len(z), 1 / len(points)), level) for z in parts)
+    return np.array([first + rest[0], first - rest[0]] if rest else [first, np.zeros_like(first)])
 
 
-def checked_target_points(drawn: Any, count: int, p: int) -> Array:
-    """What a target gave when asked for `count` points, if it is that many points of the cube."""
-    points = drawn_points("the target", drawn, count, p)
-    if not np.all((points >= 0) & (points <= 1)):
-        raise ValueError(
-            "the target must lie in the unit cube, "
-            f"got coordinates from {points.min():g} to {points.max():g}"
+def holder_distance(
+    X: Any,
+    Y: Any,
+    b: float = 1.0,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+) -> float:
+    """The IPM over the paper's Hölder class: functions and derivatives within ±1, and b-smooth.
+
+    X and Y are point sets; or Y is a target, and X a sample or a generator. Between point sets it
+    is exact for b ≤ 1, where it is transport at the cost min(distance^b, 2). For 1 < b ≤ 2 at p = 1
+    and b = 2 at p = 2, `holder_bracket` gives the error of the discretisation. A value that cannot
+    be resolved raises ArithmeticError.
+
+    >>> holder_distance([0, 10], [0.25, 1000], b=0.5)
+    1.25
+    """
+    if not drawing_method(Y):
+        measured = holder_bracket(X, Y, b, x_weights, y_weights)
+    elif x_weights is None and y_weights is None:
+        measured = HolderError(Y, b)(X)
+    else:
+        raise ValueError("weights are for two point sets, got a target as Y")
+    if measured.status != "ok":
+        raise ArithmeticError(
+            f"the distance is {measured.status}: it lies between {measured.low:.3g} and "
+            f"{measured.high:.3g}"
         )
-    return points
-
-
-def drawing_method(source: Any) -> Callable[..., Any] | None:
-    # A data frame has a `sample` method too, but it is a set of points.
-    if hasattr(source, "__array__"):
-        return None
-    # A subclass that overrides `sample` has a law that an inherited `sobol` knows nothing of.
-    for owner in source, *type(source).__mro__:
-        for name in "sobol", "sample":
-            if getattr(owner, "__dict__", {}).get(name) is not None:
-                return getattr(source, name)  # type: ignore[no-any-return]
-    return None
-
-
-def drawn_points(source: str, drawn: Any, count: int, p: int) -> Array:
-    points = as_real(f"the sample of {source}", drawn)
-    if points.shape not in ((count, p), (count,) if p == 1 else None):
-        raise ValueError(f"{source} must give shape ({count}, {p}), got {points.shape}")
-    return points.reshape(count, p)
+    return measured.value

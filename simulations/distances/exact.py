@@ -1,19 +1,20 @@
-"""The exact Wasserstein-1 distance between two weighted point sets."""
+"""Exact transport distances between two weighted point sets."""
 
 import math
-import warnings
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import cdist
 
 from simulations.validation import Array, as_finite, as_points
 
-MAX_PAIRS = 10**8
+MAX_POINTS = 10**6
+MAX_WORK = 10**12
 _TOLERANCE = 1e-9
 _WEIGHT_TOLERANCE = 1e-6
 _EPSILON = float(np.finfo(np.float64).eps)
-_OPTIMAL = 1
+# Coordinates are scaled to this power of two, so that neither huge gaps' squares overflow nor tiny
+# ones' vanish.
+_LIFT = 460
 
 
 def wasserstein(
@@ -25,41 +26,65 @@ def wasserstein(
     """W1 with Euclidean cost between point sets of shapes (n, p) and (m, p).
 
     Flat arrays are points on the line. Weights are non-negative and are normalised to sum to one.
-    For p ≥ 2, n·m is at most 10^8, and the value is certified by its dual to a relative 1e-9. A
-    value that cannot be certified raises ArithmeticError.
+    For p ≥ 2 the value is certified by its dual to a relative 1e-9, and one that cannot be raises
+    ArithmeticError.
 
     >>> wasserstein([[0, 0], [1, 0]], [[3, 4], [4, 4]])
     5.0
     """
     x = as_points("X", X)
-    y = as_points("Y", Y, x.shape[1])
-    if x.shape[1] > 1 and len(x) * len(y) > MAX_PAIRS:
-        raise ValueError(
-            f"exact transport takes at most {MAX_PAIRS:.0e} pairs of points, "
-            f"got {len(x)} × {len(y)}"
-        )
-    # A power of two rescales exactly, and keeps gaps and their squares from overflowing.
-    exponent = math.frexp(max(x.max(), -x.min(), y.max(), -y.min()))[1]
-    x, y = np.ldexp(x, -exponent), np.ldexp(y, -exponent)
-    if x.shape[1] == 1 and x_weights is None and y_weights is None:
-        x, y = np.sort(x, axis=0), np.sort(y, axis=0)
-        if len(x) == len(y):
-            return math.ldexp(np.abs(x - y).mean(), exponent)
+    return transport_distance(x, as_points("Y", Y, x.shape[1]), x_weights, y_weights)
 
+
+def transport_distance(
+    x: Array,
+    y: Array,
+    x_weights: ArrayLike | None,
+    y_weights: ArrayLike | None,
+    power: float = 1.0,
+    cap: float = math.inf,
+) -> float:
+    """The cheapest transport at the cost min(distance^power, cap), for power ≤ 1."""
+    (n, p), m = x.shape, len(y)
+    points = np.concatenate([x, y])
+    is_line = p == 1 and power == 1 and points.max() / 2 - points.min() / 2 <= cap / 2
+    if not is_line and (n + m > MAX_POINTS or n * m * p > MAX_WORK):
+        raise ValueError(
+            f"exact transport takes at most {MAX_POINTS:.0e} points, with n·m·p at most "
+            f"{MAX_WORK:.0e}, got {n} and {m} points with p = {p}"
+        )
+    # A power of two rescales exactly.
+    exponent = math.frexp(max(points.max(), -points.min()))[1] - _LIFT
+    np.ldexp(points, -exponent, out=points)
+    if is_line and x_weights is None and y_weights is None:
+        points[:n, 0].sort()
+        points[n:, 0].sort()
+        if n == m:
+            return math.ldexp(np.abs(points[:n] - points[n:]).mean(), exponent)
+
+    signed, total = signed_masses(x, y, x_weights, y_weights)
+    weighted = x_weights is not None or y_weights is not None
+    rounded = total > 2**53 or (weighted and bool(np.any(signed != np.rint(signed))))
+    whole, fraction = divmod(exponent * power, 1)
+    if is_line:
+        cost = _line_cost(points[:, 0], signed) / total
+    else:
+        scaled_cap = cap * 2.0 ** min(-exponent * power, 1000)
+        cost = _cost(points, signed, power, scaled_cap, 8 * _EPSILON * total * rounded) / total
+    if rounded and cap == math.inf:
+        _check_conditioning(cost, points[signed != 0])
+    return math.ldexp(cost * 2**fraction, int(whole))
+
+
+def signed_masses(
+    x: Array, y: Array, x_weights: ArrayLike | None, y_weights: ArrayLike | None
+) -> tuple[Array, float]:
+    """The masses of x and, negated, of y, each summing to the same total; and that total."""
     x_mass, y_mass = _masses("x_weights", x_weights, x), _masses("y_weights", y_weights, y)
     # Cross-multiplying keeps whole masses whole. Fractions such as 1/3 would leave a rounding
     # error of mass behind, to be carried all the way to the farthest point.
-    total = x_mass.sum() * y_mass.sum()
-    signed = np.concatenate([x_mass * y_mass.sum(), -y_mass * x_mass.sum()])
-    points = np.concatenate([x, y])
-    rounded = total > 2**53 or bool(np.any(signed != np.rint(signed)))
-    if x.shape[1] == 1:
-        cost = _line_cost(points[:, 0], signed) / total
-    else:
-        cost = _cost(points, signed, stray_mass=8 * _EPSILON * total if rounded else 0) / total
-    if rounded:
-        _check_conditioning(cost, points[signed != 0])
-    return math.ldexp(cost, exponent)
+    x_total, y_total = x_mass.sum(), y_mass.sum()
+    return np.concatenate([x_mass * y_total, y_mass * -x_total]), float(x_total * y_total)
 
 
 def _masses(name: str, weights: ArrayLike | None, points: Array) -> Array:
@@ -94,62 +119,40 @@ def _line_cost(points: Array, signed: Array) -> float:
     return float((np.abs(np.cumsum(signed[order])[:-1]) * np.diff(points[order])).sum())
 
 
-def _cost(points: Array, signed: Array, stray_mass: float) -> float:
+def _cost(points: Array, signed: Array, power: float, cap: float, stray_mass: float) -> float:
     """`stray_mass` is how much mass the rounding of the weights may have misplaced."""
-    # W1 depends on the difference alone, so mass that both sets have in one place stays there.
-    _, first, place = np.unique(points, axis=0, return_index=True, return_inverse=True)
-    # The given order is kept, as the simplex is a third slower on sorted points.
-    net = np.bincount(first[place.ravel()], signed, len(points)).astype(np.float64)
-    supply, demand = net[net > 0], -net[net < 0]
+    # Late, because numba takes a moment to load.
+    from simulations.distances.ordering import net_masses
+    from simulations.distances.pricing import all_costs
+    from simulations.distances.transport import cheapest_plan
+
+    # The distance depends on the difference alone, so mass that both have in one place stays.
+    sources, supply, sinks, demand, diameter = net_masses(points, signed)
     if not (len(supply) and len(demand)):
         return 0.0
-    demand *= supply.sum() / demand.sum()
-    sources, sinks = points[net > 0], points[net < 0]
-    distances = _distances(sources, sinks)
+    if min(len(supply), len(demand)) == 1:
+        costs = all_costs(sources, sinks, power).ravel().clip(max=cap)
+        return float(costs @ (demand if len(supply) == 1 else supply))
+    total = supply.sum()
+    if stray_mass:
+        demand *= total / demand.sum()
 
     # Huge costs drown the small ones in the solver. Capping costs can only lower the optimum, so a
-    # capped problem's dual still certifies a plan that is priced at the true distances.
-    cap = float(distances.max())
+    # capped problem's dual still certifies a plan that is priced at the true costs.
+    working_cap = cap = min(cap, 1.01 * diameter**power)
     while True:
-        plan, lower = _solve(supply, demand, np.minimum(distances, cap) / cap)
-        rows, columns = plan.nonzero()
-        used = distances[rows, columns]
-        upper = math.fsum(plan[rows, columns] * used)
-        if upper - lower * cap <= _TOLERANCE * upper:
+        plan = cheapest_plan(sources, supply, sinks, demand, power, working_cap)
+        capped = plan.capped if plan.capped > stray_mass else 0.0
+        upper = float(plan.flow @ plan.costs) + capped * cap
+        if upper - plan.lower <= _TOLERANCE * upper:
             return upper
-        # Longer edges could carry only a rounding error's worth of mass.
-        tighter = 4 * float(used[plan[rows, columns] > 4 * _EPSILON * supply.sum()].max())
-        if not 0 < tighter < cap / 2:
-            if upper - lower * cap <= stray_mass * used.max():
+        # Longer arcs could carry only a rounding error's worth of mass.
+        tighter = 4 * plan.costs.max(where=plan.flow > 4 * _EPSILON * total, initial=0)
+        if capped or not 0 < tighter < working_cap / 2:
+            if upper - plan.lower <= stray_mass * working_cap:
                 return upper
             raise ArithmeticError(
                 "the distances span too many orders of magnitude for the transport plan to be "
                 "certified; remove or rescale the farthest points"
             )
-        cap = tighter
-
-
-def _distances(sources: Array, sinks: Array) -> Array:
-    # Coordinates are at most one. Lifting them keeps the squares of tiny gaps from vanishing.
-    lift = 2.0**480
-    distances: Array = cdist(sources * lift, sinks * lift)
-    distances /= lift
-    return distances
-
-
-def _solve(supply: Array, demand: Array, costs: Array) -> tuple[Array, float]:
-    """An optimal plan by POT's network simplex, and a lower bound on the cost of any plan."""
-    import ot  # Late, because it loads torch.
-
-    # POT tests feasibility to an absolute tolerance, so the total mass must be near one.
-    unit = 2.0 ** math.frexp(supply.sum())[1]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # Its status is raised below instead.
-        plan, log = ot.emd(supply / unit, demand / unit, costs, numItermax=2**40, log=True)
-    if log["result_code"] != _OPTIMAL:
-        raise ArithmeticError(f"the transport solver failed: {log['warning']}")
-    # The c-transform makes the dual feasible whatever the solver returned.
-    costs -= log["u"][:, None]
-    lower = math.fsum(np.concatenate([supply * log["u"], demand * costs.min(axis=0)]))
-    plan *= unit
-    return plan, lower
+        working_cap = tighter

@@ -42,7 +42,7 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
     Parameters
     ----------
     blocks : K. It must exceed twice the number of outliers, and 4 n_o + 1 does well. 1 is the
-        plain mean, a WGAN. "auto" takes n_o to be the number of rows that stand apart.
+        plain mean, a WGAN. "auto" counts n_o as the rows that stand apart.
     critic : "ridge", "deep", or "clipped" for Algorithm 1.
     partition : blocks are "reshuffled" at each step, "fixed" once at random, or "ordered" runs of
         consecutive rows.

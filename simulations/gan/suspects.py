@@ -27,10 +27,11 @@ _MOST_ERROR_CODES = 0.025
 
 
 def auto_blocks(suspects: int, n: int) -> int:
-    """4 n_o + 1, with n_o rounded up to a power of √2 so that like samples share one K."""
+    """Three to four times n_o, on a ladder of powers of √2 so that like samples share one K."""
+    blocks = 4 * suspects + 1
     if suspects > 6:
-        suspects = math.ceil(2 ** (math.ceil(2 * math.log2(suspects)) / 2))
-    return max(min(_FEWEST_BLOCKS, n // 3), min(4 * suspects + 1, max(2 * suspects + 1, n // 2), n))
+        blocks = 3 * math.ceil(2 ** (math.ceil(2 * math.log2(suspects)) / 2)) + 1
+    return max(min(_FEWEST_BLOCKS, n // 3), min(blocks, max(2 * suspects + 1, n // 2), n))
 
 
 def suspect_rows(points: Array, blocks: int = 1) -> Mask:

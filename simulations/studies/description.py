@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simulations.data.holder import HolderTarget
 from simulations.gan.estimator import MoMGAN
 from simulations.studies.fingerprint import Fingerprint
+from simulations.studies.metrics import Distance
 from simulations.studies.packages import OUR_CODE, digest, versions
 from simulations.studies.study import NO_OUTLIERS, CleanSample, Study
 from simulations.studies.sweep import Value, Variant, full_label, text_of
@@ -27,6 +29,10 @@ class Piece:
     b: float | None = None
     meets_a1: bool | None = None
     is_reference: bool | None = None
+    smoothness: float | None = None
+    """Of a target's density."""
+    names_at: dict[int, str] | None = None
+    """A distance's name at each p, as it may be a surrogate at some."""
 
     @property
     def label(self) -> str:
@@ -73,21 +79,31 @@ class Description:
 def describe(
     study: Study, pieces: dict[str, list[Variant]], fingerprints: dict[str, list[Fingerprint]]
 ) -> Description:
+    dimensions = sorted({int(variant.piece.p) for variant in pieces["target"]})
     described = {
-        kind: [_describe(kind, *pair) for pair in zip(found, fingerprints[kind], strict=True)]
+        kind: [
+            _describe(kind, *pair, dimensions)
+            for pair in zip(found, fingerprints[kind], strict=True)
+        ]
         for kind, found in pieces.items()
     }
     width = int(study.stack_width)
     return Description(described, study.sizes, study.seed_list, width, OUR_CODE, versions())
 
 
-def _describe(kind: str, variant: Variant, fingerprint: Fingerprint) -> Piece:
+def _describe(
+    kind: str, variant: Variant, fingerprint: Fingerprint, dimensions: list[int]
+) -> Piece:
     piece = variant.piece
     facts: dict[str, Any] = {"summary": text_of(piece)}
     if kind == "target":
         facts["p"] = int(piece.p)
+        if isinstance(piece, HolderTarget):
+            facts["smoothness"] = float(piece.smoothness)
     elif kind == "metric" and getattr(piece, "b", None) is not None:
         facts["b"] = positive_number("a metric's b", piece.b)
+        if isinstance(piece, Distance):
+            facts["names_at"] = {p: piece.name_at(p) for p in dimensions}
     elif kind == "contamination":
         facts["meets_a1"] = piece is None or bool(piece.meets_a1)
         facts["summary"] = NO_OUTLIERS if piece is None else facts["summary"]

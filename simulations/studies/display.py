@@ -41,12 +41,16 @@ def for_readers(summary: pd.DataFrame) -> pd.DataFrame:
         "none" if math.isnan(low) else f"[{text(low)}, {text(high)}]"
         for low, high in zip(summary[f"{measure}_low"], summary[f"{measure}_high"], strict=True)
     ]
+    if measure == "mean" and summary["unresolved"].any():
+        ends = zip(summary["bracket_low"], summary["bracket_high"], strict=True)
+        shown["bracket"] = [f"{text(low)} to {text(high)}" for low, high in ends]
     if measure == "slope":
         shown["theory"] = summary["theory_slope"].map(_slope_text)
         shown["verdict"] = summary["verdict"]
     if "plateau" in summary:
         shown["verdict"] = summary["verdict"].mask(summary["plateau"], "slower: plateau")
-    shown["failed"] = [f"{a}/{b}" for a, b in zip(summary["failed"], summary["fits"], strict=True)]
+    for count in ["diverged", "unresolved"] if summary["unresolved"].any() else ["diverged"]:
+        shown[count] = [f"{a}/{b}" for a, b in zip(summary[count], summary["fits"], strict=True)]
     if summary["missing"].any():
         shown["missing"] = summary["missing"].map(str)
     return pd.DataFrame(shown, dtype=str).rename(columns={"next_n": "to n"})

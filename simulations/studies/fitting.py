@@ -16,7 +16,8 @@ import numpy as np
 import torch
 from threadpoolctl import ThreadpoolController
 
-from simulations.distances.error import Measurement, drawing_method
+from simulations.distances.drawing import drawing_method
+from simulations.distances.measurement import Measurement
 from simulations.gan.estimator import MoMGAN, fit_stack
 from simulations.gan.trainer import one_torch_thread
 from simulations.studies.description import Run
@@ -80,8 +81,8 @@ def do_task(task: Task) -> Outcome:
     with _noting_crash(task, outcome), _ONE_AT_A_TIME:
         if task.code != OUR_CODE:
             raise ValueError(
-                "a worker has other code than its client; give both the same momgan-bounds, numpy, "
-                f"scipy, torch and POT, and restart both. The worker has {versions()}"
+                "a worker has other code than its client; give both the same version of this "
+                f"package and its libraries, and restart both. The worker has {versions()}"
             )
         torch.set_default_dtype(task.dtype)
         # Rounding must not depend on how many cores a worker has.

@@ -1,12 +1,14 @@
 """A study, set against what its folder already holds."""
 
 import uuid
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from simulations.studies.description import describe
 from simulations.studies.fingerprint import Fingerprint
 from simulations.studies.fitting import Part, Task
+from simulations.studies.metrics import Distance
 from simulations.studies.result import StudyResult
 from simulations.studies.store import Record, Store
 from simulations.studies.study import KINDS, Study
@@ -53,5 +55,8 @@ class Launch:
 
         method, target, contamination = (part(k, getattr(unit.first, k)) for k in KINDS[:3])
         metrics = {run.metric: part("metric", run.metric) for run in unit.runs.values()}
+        for place, metric in metrics.items():
+            if isinstance(metric.piece, Distance):
+                metrics[place] = replace(metric, label=metric.piece.name_at(target.piece.p))
         width = self.description.stack_width
         return Task(unit, method, target, contamination, metrics, width, self._id)

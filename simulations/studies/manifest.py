@@ -12,6 +12,7 @@ from simulations.studies.description import Description
 from simulations.validation import first_problem
 
 MANIFEST, RUNS, EARLIER = "study.json", "runs.csv", "earlier"
+_FIGURES = "rates", "exponents", "sweep-*"
 
 
 class Manifest(BaseModel):
@@ -55,7 +56,7 @@ def begin_study(folder: Path, description: Description) -> None:
         kept.mkdir(parents=True, exist_ok=True)
         for name, content in old.items():
             write_atomically(kept / name, content)
-        for figure in [*folder.glob("rates.p[nd][gf]"), *folder.glob("sweep-*.p[nd][gf]")]:
+        for figure in [path for stem in _FIGURES for path in folder.glob(f"{stem}.p[nd][gf]")]:
             with suppress(FileNotFoundError):  # Another shard has moved it.
                 figure.replace(kept / figure.name)
     write_manifest(folder, description, None)

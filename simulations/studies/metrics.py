@@ -1,12 +1,16 @@
 """What a study measures on each fitted generator."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 
-from simulations.distances.error import Measurement, W1Error
-from simulations.validation import Array, real_number
+from simulations.distances.error import MAX_TRANSPORTED_SAMPLE, HolderError, SurrogateError, W1Error
+from simulations.distances.holder import has_holder_distance
+from simulations.distances.measurement import Measurement
+from simulations.validation import Array, positive_number, real_number
 
 
 class Metric(Protocol):
@@ -19,22 +23,34 @@ class Metric(Protocol):
 
 @dataclass(frozen=True)
 class Distance:
-    """The distance that the rate for `b` is about."""
+    """The distance that the rate for `b` is about: W1 for b = 1, and else the Hölder IPM.
+
+    Where that cannot be computed it is the spline surrogate, and says so in its name.
+    """
 
     b: float = 1.0
     resolution: float = 1.0
 
     def __post_init__(self) -> None:
-        if self.b != 1:
-            raise ValueError(f"errors are measured in W1, so b must be 1, got {self.b!r}")
-        object.__setattr__(self, "b", float(self.b))
+        object.__setattr__(self, "b", positive_number("b", self.b))
         object.__setattr__(self, "resolution", real_number("resolution", self.resolution, 1, 16))
 
     def __str__(self) -> str:
-        return "W1"
+        return self.name_at(1)
 
-    def against(self, target: Any) -> W1Error:
-        return W1Error(target, self.resolution)
+    def name_at(self, p: int) -> str:
+        kind = "Hölder IPM" if has_holder_distance(self.b, p) else "Spline surrogate"
+        return "W1" if self.b == 1 else f"{kind} (b={self.b:g})"
+
+    def against(self, target: Any) -> Callable[[Any], Measurement]:
+        if self.b == 1:
+            return W1Error(target, self.resolution)
+        kind = HolderError if has_holder_distance(self.b, target.p) else SurrogateError
+        return kind(target, self.b, self.resolution)
+
+    def largest_sample(self, p: int) -> float:
+        is_transport = self.b < 1 or (self.b == 1 and p > 2)
+        return MAX_TRANSPORTED_SAMPLE if is_transport else math.inf
 
 
 class EmpiricalLaw:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+import numpy as np
+
 from simulations.data.contamination import Outliers
 from simulations.data.holder import HolderTarget
 from simulations.data.noise import FarCluster
@@ -31,7 +33,7 @@ def rates_study(
     profile: Profile = "default",
     *,
     p: Sequence[int] = (1, 2),
-    b: float = 1,
+    b: float | Sequence[float] = 1,
     n: int | Sequence[int] | None = None,
     seeds: int | Sequence[int] | None = None,
     outliers: int = 5,
@@ -61,7 +63,9 @@ def rates_study(
         methods[THEOREM] = MoMGAN.theorem(blocks, device=device)
         methods[UNTRAINED] = MoMGAN(1, steps=0, support=(0, 1), device=device)
     if n is None:
-        n = (64, 256, 1024) if quick else Study.n
+        # Elsewhere a generator's error at the largest n is too small to resolve.
+        is_refined = set(np.ravel(b)) == {1} and set(p) <= {1, 2}
+        n = (64, 256, 1024, 4096, 16384)[: 3 if quick else 5 if is_refined else 4]
     if seeds is None:
         seeds = 4 if quick else Study.seeds
     return Study(

@@ -8,7 +8,7 @@ import numpy as np
 
 from simulations.data.contamination import Contamination
 from simulations.data.targets import Target
-from simulations.distances.error import drawn_points
+from simulations.distances.drawing import drawn_points
 from simulations.studies.isolation import copy_of, seeded
 from simulations.validation import Array, as_points
 

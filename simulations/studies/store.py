@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from simulations.distances.error import Status
+from simulations.distances.measurement import Status
 from simulations.files import write_atomically
 
 RECORDS = "records"

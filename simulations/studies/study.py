@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from simulations.data.contamination import Contamination
 from simulations.data.targets import Target
-from simulations.distances.error import checked_target_points
+from simulations.distances.drawing import checked_target_points
 from simulations.gan.estimator import MoMGAN
 from simulations.gan.planning import check_stack_memory
 from simulations.studies.metrics import Distance, Metric
@@ -135,6 +135,7 @@ class Study:
         """Data sets of the extreme sizes bring out bad pieces and settings before any training."""
         seed, extremes = self.seed_list[0], sorted({self.sizes[0], self.sizes[-1]})
         distances = [v.piece for v in pieces["metric"] if isinstance(v.piece, Distance)]
+        has_clean_sample = any(isinstance(v.piece, CleanSample) for v in pieces["method"])
         planned = set()
         for target, contamination, n in itertools.product(
             [v.piece for v in pieces["target"]], pieces["contamination"], extremes
@@ -142,6 +143,10 @@ class Study:
             check_memory(f"a sample of {extremes[-1]} × {target.p}", 80 * extremes[-1] * target.p)
             for distance in distances:
                 distance.against(target)
+                if has_clean_sample and n > (most := distance.largest_sample(target.p)):
+                    raise ValueError(
+                        f"{distance} at p = {target.p} takes a clean n of up to {most}, got {n}"
+                    )
             clean, observed = draw_data(target, contamination.piece, n, seed)
             if distances:
                 checked_target_points(clean, n, target.p)

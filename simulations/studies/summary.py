@@ -16,7 +16,8 @@ from simulations.validation import Array
 CURVE = ["method", "target", "contamination", "metric", "p", "b"]
 _COUNTS = ["fits", "failed", "diverged", "unresolved", "missing"]
 _SLOPE = ["slope", "slope_low", "slope_high", "theory_slope", "verdict"]
-SUMMARY_COLUMNS = {*_COUNTS, *_SLOPE, "mean", "mean_low", "mean_high", "plateau", "sizes", "next_n"}
+_MEAN = ["mean", "mean_low", "mean_high", "bracket_low", "bracket_high"]
+SUMMARY_COLUMNS = {*_COUNTS, *_SLOPE, *_MEAN, "plateau", "sizes", "next_n"}
 
 _RESAMPLES = 4000
 _MOST_RESAMPLED = 256
@@ -33,10 +34,14 @@ class _Cell:
     n: int
     errors: Array
     counts: dict[str, int]
+    bracket: tuple[float, float]
+    """The mean ends of the brackets, unresolved ones included."""
 
     @cached_property
     def mean(self) -> float:
-        return float(self.errors.mean()) if len(self.errors) else np.nan
+        """The resolved errors are the larger ones, so beside unresolved ones they have no mean."""
+        is_fair = len(self.errors) and not self.counts["unresolved"]
+        return float(self.errors.mean()) if is_fair else np.nan
 
     @cached_property
     def log_variance(self) -> float:
@@ -56,7 +61,7 @@ class _Cell:
         return self.mean > 0 and not self.counts["failed"]
 
     def interval(self) -> tuple[float, float]:
-        if len(self.errors) < 2:
+        if len(self.errors) < 2 or np.isnan(self.mean):
             return np.nan, np.nan
         if self.errors.min() > 0:
             _, low, high = np.exp(_combine_log_means([self], np.ones(1)))
@@ -74,6 +79,7 @@ class Summary:
         self._keys = [name for name in CURVE if name in runs]
         curve = runs.groupby(self._keys, sort=False, dropna=False).ngroup().to_numpy()
         n, status, errors = (runs[name].to_numpy() for name in ("n", "status", "error"))
+        ends = runs.reindex(columns=["error_low", "error_high"]).to_numpy(np.float64)
         order = np.lexsort((n, curve))
         starts = np.flatnonzero(np.diff(curve[order]) | np.diff(n[order])) + 1
         self._curves: dict[int, list[_Cell]] = {}
@@ -82,7 +88,9 @@ class Summary:
             counts = {name: int((status[rows] == name).sum()) for name in _COUNTS[2:]}
             failed = counts["diverged"] + counts["unresolved"]
             counts = {"fits": len(rows) - counts["missing"], "failed": failed, **counts}
-            cell = _Cell(int(n[rows[0]]), errors[rows[status[rows] == "ok"]], counts)
+            measured = ends[rows[np.isin(status[rows], ["ok", "unresolved"])]]
+            low, high = measured.mean(axis=0) if len(measured) else (np.nan, np.nan)
+            cell = _Cell(int(n[rows[0]]), errors[rows[status[rows] == "ok"]], counts, (low, high))
             self._curves.setdefault(
                 self._first_rows.setdefault(curve[rows[0]], rows[0]), []
             ).append(cell)
@@ -91,11 +99,11 @@ class Summary:
     def means(self) -> pd.DataFrame:
         """A row per curve and n: the mean of the measured fits, and how many others there are."""
         rows = [
-            (first, cell.n, cell.mean, *cell.interval(), *cell.counts.values())
+            (first, cell.n, cell.mean, *cell.interval(), *cell.bracket, *cell.counts.values())
             for first, cells in self._curves.items()
             for cell in cells
         ]
-        return self._table(rows, ["n", "mean", "mean_low", "mean_high", *_COUNTS])
+        return self._table(rows, ["n", *_MEAN, *_COUNTS])
 
     @cached_property
     def slopes(self) -> pd.DataFrame:

@@ -61,6 +61,9 @@ def runs_table(description: Description, measured: pd.DataFrame) -> pd.DataFrame
         | {name: measured[name].astype(np.float64) for name in ("error", "error_low", "error_high")}
         | {"status": measured["status"], "blocks": measured["blocks"].astype("Int64")}
     )
+    for place, metric in enumerate(pieces["metric"]):
+        for p, label in (metric.names_at or {}).items():
+            table.loc[(places["metric"] == place) & (table["p"] == p), "metric"] = label
     for name, (kind, axis) in sweep_columns(description).items():
         values = [piece.values.get(axis) for piece in pieces[kind]]
         if name == "blocks":

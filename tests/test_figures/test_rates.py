@@ -63,7 +63,7 @@ def test_failed_fits_are_shown(result, which, count):
     runs.loc[runs.eval(which), ["error", "status"]] = np.nan, "diverged"
     ax = figures.rate_plot(replace(result, runs=runs), p=1)
     ax.figure.savefig(BytesIO())
-    assert f"{count} of 9 fits failed" in legend(ax)[0]
+    assert f"{count} of 9 diverged" in legend(ax)[0]
 
 
 def test_a_method_keeps_its_colour_across_rows(result):
@@ -112,3 +112,41 @@ def test_sweeps_are_drawn_against_their_settings():
         figure.savefig(BytesIO())
     with pytest.raises(ValueError, match="swept setting"):
         figures.sweep_plot(result, "steps")
+
+
+@pytest.fixture(scope="module")
+def grid():
+    targets = [sim.HolderTarget(p, smoothness=1) for p in (1, 4)]
+    study = sim.Study(
+        targets=targets, methods={"clean": sim.CleanSample()}, b=[1, 2], n=[8, 16, 32], seeds=3
+    )
+    return sim.run_study(study)
+
+
+def test_exponents_stand_at_b_over_p_and_the_surrogate_is_named(grid):
+    ax = figures.exponent_plot(grid)
+    drawn = np.vstack([bars[0].get_xydata() for bars in ax.containers])
+    slopes = grid.slopes
+    np.testing.assert_allclose(drawn, np.column_stack([slopes.b / slopes.p, -slopes.slope]))
+    x, theory = ax.get_lines()[-1].get_data()
+    np.testing.assert_allclose(theory, np.minimum(x, 0.5))
+    assert "surrogate" in legend(ax)[2]
+    assert figures.rate_plot(grid, p=4, b=2).get_ylabel() == "Spline surrogate (b=2)"
+    assert set(figures.study_figures(grid)) == {"rates", "exponents"}
+
+
+def test_the_minimax_rate_is_drawn_beside_the_paper_s(grid):
+    _, *lines = figures.rate_plot(grid, p=4, b=1).get_lines()
+    slopes = [np.polyfit(*np.log(line.get_xydata().T), 1)[0] for line in lines]
+    assert slopes == pytest.approx([-1 / 4, -1 / 3])
+
+
+def test_an_unresolved_size_is_a_bare_bracket_and_carries_no_slope(grid):
+    runs = grid.runs.copy()
+    runs.loc[(runs.n == 32) & (runs.seed == 0), ["error", "status"]] = np.nan, "unresolved"
+    partly = replace(grid, runs=runs)
+    ax = figures.rate_plot(partly, p=4, b=1)
+    assert np.isnan(ax.get_lines()[0].get_ydata()[-1])
+    ends = runs.query("p == 4 and b == 1 and n == 32")[["error_low", "error_high"]].mean()
+    np.testing.assert_allclose(ax.collections[1].get_segments()[0][:, 1], ends)
+    assert set(partly.slopes.sizes) == {2}

@@ -47,9 +47,9 @@ def test_the_full_figure_shows_every_method_and_wgan_differs_only_in_k():
     ("arguments", "message"),
     [
         ("--blocks 65", "at most the number of points, 64"),
-        ("--p 1 3", "p = 1 and p = 2"),
-        ("--b 0.5", "b must be 1"),
-        ("--b nan", "b must be 1"),
+        ("--p 1 11", "up to p = 10"),
+        ("--b 1 0", "b must be a positive"),
+        ("--b nan", "b must be a positive"),
         ("--seeds 0", "seeds"),
         ("--n lots", "lots"),
         ("--workers 0", "workers"),

@@ -94,6 +94,8 @@ def test_distance_matches_columns_by_name(tmp_path, monkeypatch, capsys):
     for other in "b.csv", "b.npy":
         assert main(["distance", "a.csv", other]) == 0
         assert float(capsys.readouterr().out) == pytest.approx(5)
+    assert main(["distance", "a.csv", "b.csv", "--b", "0.1"]) == 0
+    assert float(capsys.readouterr().out) == sim.holder_distance(table, table.add([3, 4]), 0.1)
     table.rename(columns={"x": "z"}).to_csv("b.csv", index=False)
     assert main(["distance", "a.csv", "b.csv"]) == 2
     assert main(["distance", "a.csv", "absent.csv"]) == 2

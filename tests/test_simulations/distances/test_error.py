@@ -90,7 +90,7 @@ def test_a_generator_snapped_to_the_cell_centres(square, cells):
 
 
 def test_a_generator_snapped_to_the_finest_grid_comes_back_as_a_bracket(square, monkeypatch):
-    monkeypatch.setattr("simulations.distances.error.MAX_CELLS", 128)
+    monkeypatch.setattr("simulations.distances.refined.MAX_CELLS", 128)
     measurement = square(Mapped(sim.Uniform(2), lambda x: (np.floor(x * 128) + 0.5) / 128))
     assert measurement.status == "unresolved"
     assert math.isnan(measurement.value)
@@ -113,8 +113,8 @@ def test_a_generator_on_a_winding_curve(square):
 
 @pytest.mark.parametrize("p", [1, 2])
 def test_there_is_no_floor_under_a_perfect_generator(p, monkeypatch):
-    monkeypatch.setattr("simulations.distances.error.MAX_CELLS", 256)
-    monkeypatch.setattr("simulations.distances.error.MAX_POINTS", 2**17)
+    monkeypatch.setattr("simulations.distances.refined.MAX_CELLS", 256)
+    monkeypatch.setattr("simulations.distances.refined.MAX_POINTS", 2**17)
     measurement = sim.W1Error(sim.Uniform(p))(Independent(sim.Uniform(p), lambda x: x))
     assert (measurement.status, measurement.low) == ("unresolved", 0)
 
@@ -166,8 +166,8 @@ def test_a_data_frame_is_a_set_of_points(square):
 
 
 def test_bad_input(square):
-    with pytest.raises(ValueError, match="p = 1 and p = 2"):
-        sim.W1Error(sim.Uniform(3))
+    with pytest.raises(ValueError, match="up to p = 10"):
+        sim.W1Error(sim.Uniform(11))
     with pytest.raises(ValueError, match="shape"):
         square(sim.Uniform(1))
     with pytest.raises(ValueError, match="finite"):

@@ -1,7 +1,6 @@
 import math
 
 import numpy as np
-import ot
 import pytest
 from scipy import stats
 
@@ -70,24 +69,10 @@ def test_a_distance_that_rounding_would_decide_is_refused():
         sim.wasserstein([0, 1, 1e16], [0.5, 2, 1e16], [0.1, 0.2, 0.7], [0.25, 0.05, 0.7])
 
 
-def test_runs_past_the_default_iteration_cap_of_the_solver():
+def test_a_shuffled_shift_of_many_points():
     x = np.random.default_rng(0).random((2500, 2))
     shifted = np.random.default_rng(1).permutation(x) + np.array([0.3, 0.4])
     assert sim.wasserstein(x, shifted) == pytest.approx(0.5, rel=1e-9)
-
-
-@pytest.mark.parametrize("fault", ["stops early", "claims a poor plan is optimal"])
-def test_a_faulty_solve_raises(monkeypatch, fault):
-    solve = ot.emd
-
-    def faulty(a, b, costs, **options):
-        if fault == "stops early":
-            return solve(a, b, costs, **options | {"numItermax": 3})
-        return np.outer(a, b) / a.sum(), solve(a, b, costs, **options)[1]
-
-    monkeypatch.setattr(ot, "emd", faulty)
-    with pytest.raises(ArithmeticError):
-        sim.wasserstein(*np.random.default_rng(0).random((2, 30, 2)))
 
 
 @pytest.mark.parametrize(
@@ -102,7 +87,7 @@ def test_a_faulty_solve_raises(monkeypatch, fault):
         (([0, 1], [1], [2, -1]), "x_weights must be non-negative"),
         (([0, 1], [1], None, [0]), "not all zero"),
         (([0, 1], [1], [1]), "x_weights must have shape"),
-        ((np.ones((20_000, 2)), np.ones((20_000, 2))), "at most"),
+        ((np.ones((600_000, 2)), np.ones((600_000, 2))), "at most"),
     ],
 )
 def test_bad_input(arguments, message):

@@ -99,7 +99,7 @@ def test_thousands_of_blocks():
     target = sim.BetaMixture(1)
     points = sim.Outliers(fraction=0.02).contaminate(target.sample(40_000, 0), 0)
     gan = sim.MoMGAN(random_state=0).fit(points)
-    assert gan.settings_.blocks > 3000
+    assert gan.settings_.blocks > 2000
     assert sim.W1Error(target)(gan).value < 0.015
 
 

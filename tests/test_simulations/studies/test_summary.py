@@ -42,14 +42,14 @@ def test_intervals_keep_their_coverage_with_four_seeds():
     assert 0.91 <= ((means.mean_low < 1) & (means.mean_high > 1)).mean() <= 0.99
 
 
-@pytest.mark.parametrize("status", ["diverged", "unresolved"])
-def test_a_failed_fit_is_counted_and_its_size_leaves_the_slope(status):
+@pytest.mark.parametrize(("status", "mean"), [("diverged", 1e-6), ("unresolved", np.nan)])
+def test_a_failed_fit_is_counted_and_its_size_leaves_the_slope(status, mean):
     table = runs(np.where(SIZES == 4096, 1e-6, SIZES**-0.5))
     table.loc[63, ["error", "status"]] = np.nan, status
     row = fit_slopes(table).iloc[0]
     assert (row.slope, row.sizes, row.failed, row[status]) == (pytest.approx(-0.5), 3, 1, 1)
     last = mean_errors(table).iloc[-1]
-    assert (last["mean"], last.failed, last.fits) == (pytest.approx(1e-6), 1, 16)
+    assert (last["mean"], last.failed, last.fits) == (pytest.approx(mean, nan_ok=True), 1, 16)
 
 
 def test_one_seed_has_no_interval_and_one_size_no_slope():

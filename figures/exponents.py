@@ -1,0 +1,118 @@
+"""Fitted exponents against b/p, on top of the theory's min(b/p, 1/2)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullLocator
+
+from bounds import rate_exponent
+from figures import panels
+from figures.style import COLOURS
+
+if TYPE_CHECKING:
+    from simulations import StudyResult
+
+_PANEL = ["method", "target", "contamination"]
+_MARKERS = "os^DvP"
+_FEWEST_RATIOS = 3
+# Points with one b/p stand side by side, this factor apart.
+_DODGE = 1.045
+
+
+def exponent_plot(
+    result: StudyResult,
+    ax: Axes | Sequence[Axes] | None = None,
+    *,
+    methods: Sequence[str] | None = None,
+    **choices: Any,
+) -> Any:
+    """Draw minus each fitted slope, with its 95% interval, in a panel for each method.
+
+    The arguments and the result are those of `rate_plot`.
+    """
+    return panels.plot_panels(*_content(result, {"method": methods} | choices), ax)
+
+
+def exponent_figure(result: StudyResult) -> Figure:
+    found, caption = _content(result, {})
+    panels.fill_figure(figure := Figure(), panels.wrapped(found), caption)
+    return figure
+
+
+def has_exponents(result: StudyResult) -> bool:
+    slopes = result.slopes
+    is_grid = (slopes["b"] / slopes["p"]).nunique() >= _FEWEST_RATIOS
+    return is_grid and panels.is_drawable(_content(result, {})[0])
+
+
+def _content(result: StudyResult, choices: dict[str, Any]) -> tuple[list[panels.Panel], list[str]]:
+    slopes = panels.select(result.slopes, choices).dropna(subset="b")
+    if slopes.empty:
+        raise ValueError("the study has no metric with a b, so there is no exponent to draw")
+    # A target may be named after its p, and so tells panels apart only within one p.
+    by = [
+        name for name in _PANEL if name == "method" or slopes.groupby("p")[name].nunique().max() > 1
+    ]
+    found, notes = [], []
+    for key, rows in slopes.groupby(by, sort=False):
+        title = ", ".join(map(str, key))
+        found.append(panels.Panel(title, rows["p"].nunique(), partial(_draw, rows)))
+        for text, chosen in (
+            ("no slope", rows[rows["slope"].isna()]),
+            (
+                "a slope from the smaller sizes only",
+                rows[rows["slope"].notna() & (rows["failed"] > 0)],
+            ),
+        ):
+            if len(chosen):
+                pairs = ", ".join(
+                    f"({b:g}, {p})" for b, p in zip(chosen["b"], chosen["p"], strict=True)
+                )
+                counts = [f"{n} {c}" for c in ("unresolved", "diverged") if (n := chosen[c].sum())]
+                why = " and ".join(counts) or "too few"
+                notes.append(f"{title} has {text} at (b, p) = {pairs}: {why} fits.")
+    sizes = result.description.n
+    caption = panels.caption(result, panels.select(result.means, choices))
+    return found, [*caption, f"Slopes are fitted for n from {sizes[0]} to {sizes[-1]}.", *notes]
+
+
+def _draw(slopes: pd.DataFrame, ax: Axes) -> list[Line2D]:
+    ratios = (slopes["b"] / slopes["p"]).round(9)
+    ties = ratios.groupby(ratios)
+    places = ratios * _DODGE ** (ties.cumcount() - (ties.transform("size") - 1) / 2)
+    is_surrogate, handles = slopes["metric"].str.startswith("Spline surrogate"), []
+    for index, p in enumerate(sorted(slopes["p"].unique())):
+        style: dict[str, Any] = {
+            "color": COLOURS[index % 7],
+            "marker": _MARKERS[index % 6],
+            "ls": "",
+        }
+        for hollow in False, True:
+            rows = slopes[(slopes["p"] == p) & (is_surrogate == hollow)]
+            margins = (rows["slope_high"] - rows["slope"]).to_numpy()
+            face = "white" if hollow else style["color"]
+            ax.errorbar(places[rows.index], -rows["slope"], margins, mfc=face, lw=1, **style)
+        handles.append(Line2D([], [], label=f"p = {p}", **style))
+    if is_surrogate.any():
+        label = "hollow: the spline surrogate, not the Hölder IPM"
+        handles.append(Line2D([], [], color="black", marker="o", mfc="white", ls="", label=label))
+    grid = np.union1d(
+        np.geomspace(min(ratios.min(), 0.5) / 1.25, max(ratios.max(), 0.5) * 1.25), 0.5
+    )
+    theory = -np.asarray(rate_exponent(grid, 1))
+    handles += ax.plot(grid, theory, color="0.35", ls=(0, (6, 3)), lw=1, label="min(b/p, 1/2)")
+    ax.set(xscale="log", xlabel="b / p", ylabel="fitted exponent, minus the slope")
+    ticks = [tick for tick in (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 4) if grid[0] <= tick <= grid[-1]]
+    ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    ax.xaxis.set_minor_locator(NullLocator())
+    low, high = ax.get_ylim()
+    ax.set_ylim(min(low, 0), max(high, 0.7))
+    return handles

@@ -1,0 +1,72 @@
+"""Points from a target and from a generator, checked, for measuring one against the other."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from simulations.validation import Array, Seed, as_real, random_generator
+
+
+class DivergedError(FloatingPointError):
+    """A generator gave NaN or infinity."""
+
+
+class Draws:
+    """The target's points are kept between calls. Each `batch` is independent of the others."""
+
+    def __init__(self, target: Any, random_state: Seed) -> None:
+        draw = drawing_method(target)
+        if draw is None or not hasattr(target, "p"):
+            raise ValueError(
+                f"target must have `p` and `sample(n, rng)`, got {type(target).__name__}"
+            )
+        self.p: int = target.p
+        self._draw, self._seed = draw, int(random_generator(random_state).integers(2**63))
+        self._kept: dict[tuple[int, int], Array] = {}
+
+    def of_target(self, count: int, batch: int = 0) -> Array:
+        if (count, batch) not in self._kept:
+            drawn = self._draw(count, np.random.default_rng(self._seed + 2 * batch))
+            self._kept[count, batch] = checked_target_points(drawn, count, self.p)
+        return self._kept[count, batch]
+
+    def of_generator(self, draw: Callable[..., Any], count: int, batch: int = 0) -> Array:
+        seed = (self._seed + 2 * batch + 1) % 2**32
+        is_seeded = "random_state" in inspect.signature(draw).parameters
+        drawn = draw(count, random_state=seed) if is_seeded else draw(count)
+        points = drawn_points("the generator", drawn, count, self.p)
+        if not np.isfinite(points).all():
+            raise DivergedError
+        return points
+
+
+def checked_target_points(drawn: Any, count: int, p: int) -> Array:
+    """What a target gave when asked for `count` points, if it is that many points of the cube."""
+    points = drawn_points("the target", drawn, count, p)
+    if not np.all((points >= 0) & (points <= 1)):
+        raise ValueError(
+            "the target must lie in the unit cube, "
+            f"got coordinates from {points.min():g} to {points.max():g}"
+        )
+    return points
+
+
+def drawing_method(source: Any) -> Callable[..., Any] | None:
+    # A data frame has a `sample` method too, but it is a set of points.
+    if hasattr(source, "__array__"):
+        return None
+    # A subclass that overrides `sample` has a law that an inherited `sobol` knows nothing of.
+    for owner in source, *type(source).__mro__:
+        for name in "sobol", "sample":
+            if getattr(owner, "__dict__", {}).get(name) is not None:
+                return getattr(source, name)  # type: ignore[no-any-return]
+    return None
+
+
+def drawn_points(source: str, drawn: Any, count: int, p: int) -> Array:
+    points = as_real(f"the sample of {source}", drawn)
+    if points.shape not in ((count, p), (count,) if p == 1 else None):
+        raise ValueError(f"{source} must give shape ({count}, {p}), got {points.shape}")
+    return np.ascontiguousarray(points.reshape(count, p))

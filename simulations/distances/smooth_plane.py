@@ -1,0 +1,97 @@
+"""The Hölder IPM in the plane for b = 2, by a cone programme on quadratic splines.
+
+The class asks that f, ∂₁f and ∂₂f lie within ±1, and that both derivatives be 1-Lipschitz, on the
+whole plane. So the splines run on past the points until they are flat.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.interpolate import BSpline
+
+from simulations.distances.knots import closed_up, knots_round
+from simulations.distances.measurement import Bracket
+from simulations.validation import Array
+
+# A test function can level off, and then reach any height, within this distance.
+_LONGEST_GAP = 6.0
+_COARSE_STEP, _MARGIN, _FIRST_CELLS = 0.5, 1.0, 10
+_MOST_FIRST_EDGES, _MOST_CELLS = 50, 120**2
+_SMALL_SPAN = 0.25
+
+
+def plane_ipm(points: Array, signed: Array, tolerance: float) -> Bracket:
+    """For masses `signed`, which sum to zero. The bracket is the change on halving every cell."""
+    closed = np.empty_like(points)
+    for axis, order in enumerate(np.argsort(points, axis=0).T):
+        closed[order, axis] = closed_up(points[order, axis], _LONGEST_GAP)
+    span = closed.max()
+    # Below this span the value is exactly a term linear in the scale plus a quadratic one.
+    shrink, linear = min(span / _SMALL_SPAN, 1), np.abs(signed @ closed).sum()
+    closed /= shrink
+
+    edges = [
+        knots_round(column, _COARSE_STEP, _MARGIN, _FIRST_CELLS, _MOST_FIRST_EDGES)
+        for column in closed.T
+    ]
+    values: list[float] = []
+    bracket = Bracket.unknown()
+    while len(edges[0]) * len(edges[1]) <= _MOST_CELLS and not bracket.is_within(2 * tolerance):
+        value = _solve(closed, signed, edges)
+        values.append(linear + (value - linear / shrink) * shrink**2)
+        if len(values) > 1:
+            change = abs(values[-1] - values[-2])
+            bracket = Bracket(values[-1], values[-1] - change, values[-1] + change)
+        edges = [np.union1d(own, (own[1:] + own[:-1]) / 2) for own in edges]
+    return bracket
+
+
+class _Axis:
+    """Matrices from one axis's coefficients to the spline's values and derivatives."""
+
+    def __init__(self, edges: Array, points: Array) -> None:
+        knots, size = np.pad(edges, 2, "edge"), len(edges) - 1
+        # Equal coefficients at each end make the spline flat there.
+        tied = np.eye(size)[np.arange(-1, size + 1).clip(0, size - 1)]
+        spline, centres = BSpline(knots, tied, 2), (edges[1:] + edges[:-1]) / 2
+        self.at_points: Any = BSpline.design_matrix(points, knots, 2) @ sparse.csr_array(tied)
+        self.at_centres = [sparse.csr_array(spline(centres, order)) for order in range(3)]
+        self.slopes = sparse.csr_array(spline(edges[1:-1], 1))
+        self.identity = sparse.eye_array(size, format="csr")
+
+
+def _solve(points: Array, signed: Array, edges: list[Array]) -> float:
+    import clarabel
+
+    x, y = (_Axis(own, column) for own, column in zip(edges, points.T, strict=True))
+    gains = (x.at_points.T @ y.at_points.multiply(signed[:, None])).toarray().ravel()
+    scale = np.abs(gains).max()
+    if scale < 1e-14:
+        return 0.0
+
+    slopes = sparse.kron(x.slopes, y.identity), sparse.kron(x.identity, y.slopes)
+    bounded = sparse.vstack([sparse.eye_array(len(gains)), *slopes])
+    xx, xy, yy = (sparse.kron(x.at_centres[2 - k], y.at_centres[k]) for k in range(3))
+    cells = xx.shape[0]
+    # Each cone is three rows: the bound 1, and one row of the Hessian at a cell's centre.
+    nothing = sparse.csr_array((2 * cells, len(gains)))
+    stacked = sparse.vstack([nothing, xx, yy, xy, xy], format="csr")
+    hessians = stacked[np.arange(6 * cells).reshape(3, -1).T.ravel()]
+    matrix = sparse.csc_matrix(sparse.vstack([bounded, -bounded, hessians]))
+    matrix.eliminate_zeros()
+    limits = [
+        np.ones(2 * bounded.shape[0]),
+        np.tile([1.0, 0, 0], 2 * cells),
+    ]
+    cones = [clarabel.NonnegativeConeT(2 * bounded.shape[0])]
+    cones += [clarabel.SecondOrderConeT(3)] * (2 * cells)
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.max_threads = False, 1
+    settings.tol_gap_rel = settings.tol_feas = 1e-5
+    no_quadratic = sparse.csc_matrix((len(gains), len(gains)))
+    arguments = no_quadratic, -gains / scale, matrix, np.concatenate(limits), cones, settings
+    solution = clarabel.DefaultSolver(*arguments).solve()
+    if solution.status != clarabel.SolverStatus.Solved:
+        raise ArithmeticError(f"the cone programme failed: {solution.status}")
+    return float(-solution.obj_val * scale)
