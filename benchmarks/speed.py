@@ -56,9 +56,7 @@ def dense_transport(x, y):
 
 
 def distances():
-    print(
-        "\nwasserstein on the line, beside the fastest peer\nsizes            ours s  peer s  ratio"
-    )
+    print("\nW1 on the line, beside the fastest peer\n      n       m  ours s  peer s  ratio")
     rng = np.random.default_rng(0)
     on_the_line = (
         lambda x, y: stats.wasserstein_distance(x[:, 0], y[:, 0]),

@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import linalg
 
 from simulations.distances.compiled import compiled
 from simulations.distances.measurement import Bracket
@@ -22,6 +23,7 @@ _SAMPLED_CELLS = 64
 _MOST_CELL_POINTS = 1024
 _SAMPLED_PAIRS = 2**16
 _BATCHES = 8
+_MARGIN = 8.0
 # Both ends of the bracket hold for any plan, and a nearly optimal one is as good.
 _VIOLATIONS = 1.5
 
@@ -34,7 +36,7 @@ class CellTransport:
     ) -> None:
         self._power, self._cap, self._rng = power, cap, np.random.default_rng(0)
         # Beyond this margin a capped cost grows no more. Points further out are carried to it.
-        self._margin = 1.0 if cap == math.inf else cap ** min(1 / power, 30)
+        self._margin = _MARGIN if cap == math.inf else cap ** min(1 / power, 30)
         is_far = self._is_far(points)
         near = self._pulled_in(points) if is_far.any() else points
         self._far, self._count = points[is_far], len(points)
@@ -58,8 +60,10 @@ class CellTransport:
         within, between = self._within_cells(), self._between_cells()
         noise = math.hypot(*(x.std(ddof=1) / math.sqrt(len(x)) for x in (within, between)))
         estimate = float(between.mean()) + self._carried()
-        high = estimate + float(within.mean()) + 2 * noise
-        return Bracket(estimate, self._lower(points, reference), high)
+        # A few rare points far away can carry much of the cost.
+        far_noise = float(linalg.norm(self._lifted(self._far, 0.0) / self._count))
+        high = estimate + float(within.mean()) + 2 * math.hypot(noise, far_noise)
+        return Bracket(estimate, max(self._lower(points, reference) - 2 * far_noise, 0.0), high)
 
     def _lower(self, points: Array, reference: Array) -> float:
         if not self._moved:

@@ -1,5 +1,6 @@
 """Points from a target and from a generator, checked, for measuring one against the other."""
 
+import copy
 import inspect
 from collections.abc import Callable
 from typing import Any
@@ -11,6 +12,10 @@ from simulations.validation import Array, Seed, as_real, random_generator
 
 class DivergedError(FloatingPointError):
     """A generator gave NaN or infinity."""
+
+
+class OutOfReachError(Exception):
+    """A generator gave a point further out than `Draws.within` allows."""
 
 
 class Draws:
@@ -25,6 +30,13 @@ class Draws:
         self.p: int = target.p
         self._draw, self._seed = draw, int(random_generator(random_state).integers(2**63))
         self._kept: dict[tuple[int, int], Array] = {}
+        self._reach = np.inf
+
+    def within(self, reach: float) -> "Draws":
+        """The same draws, for a generator that must stay within `reach` of the cube's centre."""
+        limited = copy.copy(self)
+        limited._reach = reach
+        return limited
 
     def of_target(self, count: int, batch: int = 0) -> Array:
         if (count, batch) not in self._kept:
@@ -39,6 +51,8 @@ class Draws:
         points = drawn_points("the generator", drawn, count, self.p)
         if not np.isfinite(points).all():
             raise DivergedError
+        if max(points.max() - 0.5, 0.5 - points.min()) > self._reach:
+            raise OutOfReachError
         return points
 
 

@@ -8,12 +8,13 @@ beside the one that it measures, or else says that it could not.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simulations.distances.drawing import DivergedError, Draws, drawing_method
+from simulations.distances.drawing import DivergedError, Draws, OutOfReachError, drawing_method
 from simulations.distances.holder import (
     CAP,
     check_holder,
@@ -29,8 +30,7 @@ MAX_DIMENSION = 10
 MAX_TRANSPORTED_SAMPLE = 2**16
 _FEWEST_POINTS, _MOST_POINTS = 2**16, 2**22
 _NOISES_PER_ERROR = 20
-_LOOSER = 3
-_FAR = 5.0
+_LOOSER = 2
 _NOISE_LEVELS = 6
 
 
@@ -114,15 +114,18 @@ class HolderError(_Error):
         if self._b > 1:
             return self._above_noise(lambda count: self._by_programme(generator, count))
         if self._b == 1 and self._draws.p <= 2:
-            farthest = np.abs(self._points(generator, _FEWEST_POINTS) - 0.5).max()
-            if (farthest + 0.5) * math.sqrt(self._draws.p) <= CAP:
-                return refined_w1(self._draws, generator, self._resolution)
+            # It is W1 as long as no point lies beyond the cap.
+            reach = CAP / math.sqrt(self._draws.p) - 0.5
+            with suppress(OutOfReachError):
+                if (
+                    drawing_method(generator)
+                    or np.abs(self._points(generator, 0) - 0.5).max() <= reach
+                ):
+                    return refined_w1(self._draws.within(reach), generator, self._resolution)
         return self._by_transport(generator, self._b, CAP)
 
     def _by_programme(self, generator: Any, count: int) -> tuple[float, float, float, float]:
-        # The best test function is 1 this far from the target, and anywhere beyond.
-        own = self._points(generator, count).clip(-_FAR, 1 + _FAR)
-        reference = self._draws.of_target(count)
+        own, reference = self._points(generator, count), self._draws.of_target(count)
         masses = np.repeat([1 / len(own), -1 / count], [len(own), count])
         points = np.concatenate([own, reference])
         bracket = smooth_ipm(points, masses, self._b, _LOOSER / self._resolution)
@@ -160,8 +163,8 @@ class SurrogateError(_Error):
                 return np.asarray(np.abs(difference).sum(axis=1))
 
             value, noise = surrogate_sum(gaps, self._b, self._draws.p)
-            # A sum over so many splines hardly varies, so the noise itself is margin enough.
-            return value, value, value, noise / 2
+            # From p = 3 on the noise is a sum over so many splines that it hardly varies.
+            return value, value, value, noise / 2 if self._draws.p > 2 else noise
 
         return self._above_noise(read)
 
@@ -193,6 +196,8 @@ def holder_distance(
     1.25
     """
     if not drawing_method(Y):
+        if drawing_method(X):
+            raise ValueError("a generator as X needs a target as Y, got points as Y")
         measured = holder_bracket(X, Y, b, x_weights, y_weights)
     elif x_weights is None and y_weights is None:
         measured = HolderError(Y, b)(X)

@@ -15,6 +15,7 @@ _EPSILON = float(np.finfo(np.float64).eps)
 # Coordinates are scaled to this power of two, so that neither huge gaps' squares overflow nor tiny
 # ones' vanish.
 _LIFT = 460
+_SHORTEST = 2.0**-505
 
 
 def wasserstein(
@@ -60,7 +61,7 @@ def transport_distance(
         points[:n, 0].sort()
         points[n:, 0].sort()
         if n == m:
-            return math.ldexp(np.abs(points[:n] - points[n:]).mean(), exponent)
+            return _unscaled(np.abs(points[:n] - points[n:]).mean(), exponent)
 
     signed, total = signed_masses(x, y, x_weights, y_weights)
     weighted = x_weights is not None or y_weights is not None
@@ -73,7 +74,14 @@ def transport_distance(
         cost = _cost(points, signed, power, scaled_cap, 8 * _EPSILON * total * rounded) / total
     if rounded and cap == math.inf:
         _check_conditioning(cost, points[signed != 0])
-    return math.ldexp(cost * 2**fraction, int(whole))
+    return _unscaled(cost * 2**fraction, int(whole))
+
+
+def _unscaled(cost: float, exponent: int) -> float:
+    try:
+        return math.ldexp(cost, exponent)
+    except OverflowError:
+        raise OverflowError("the distance is too large for double precision") from None
 
 
 def signed_masses(
@@ -104,8 +112,10 @@ def _masses(name: str, weights: ArrayLike | None, points: Array) -> Array:
 
 
 def _check_conditioning(cost: float, points: Array) -> None:
-    offsets = np.abs(points - np.median(points, axis=0)).max(axis=1)
-    if _EPSILON * offsets.max() > _WEIGHT_TOLERANCE * max(cost, float(np.median(offsets))):
+    gaps = np.diff(np.sort(points, axis=0), axis=0)
+    # The spread that the points would have without their long gaps.
+    bulk = float(np.median(gaps[gaps > 0])) * len(gaps) if gaps.any() else 0.0
+    if _EPSILON * gaps.max(initial=0) > _WEIGHT_TOLERANCE * max(cost, bulk):
         raise ArithmeticError(
             "a point lies so far out that the rounding of the weights decides the distance; "
             "give the weights as whole numbers, with totals below 2^26"
@@ -116,7 +126,21 @@ def _line_cost(points: Array, signed: Array) -> float:
     """The integral of |F - G|."""
     points, signed = points[signed != 0], signed[signed != 0]
     order = np.argsort(points, kind="stable")
-    return float((np.abs(np.cumsum(signed[order])[:-1]) * np.diff(points[order])).sum())
+    # Coarse parts add up exactly, and what they leave is too small to lose much.
+    unit = 2.0 ** (math.frexp(np.abs(signed).sum())[1] - 52)
+    coarse = np.rint(signed[order] / unit) * unit
+    below = np.cumsum(coarse) + np.cumsum(signed[order] - coarse)
+    # The rounding of the totals is left in the middle, where it moves least.
+    below[len(below) // 2 :] -= below[-1:]
+    return float(np.abs(below[:-1]) @ np.diff(points[order]))
+
+
+def _check_digits(costs: Array, power: float) -> None:
+    if costs.min(initial=math.inf) < _SHORTEST**power:
+        raise ArithmeticError(
+            "some gaps are under 1e-290 times the largest coordinate, and vanish beside it; "
+            "remove the farthest points"
+        )
 
 
 def _cost(points: Array, signed: Array, power: float, cap: float, stray_mass: float) -> float:
@@ -131,8 +155,9 @@ def _cost(points: Array, signed: Array, power: float, cap: float, stray_mass: fl
     if not (len(supply) and len(demand)):
         return 0.0
     if min(len(supply), len(demand)) == 1:
-        costs = all_costs(sources, sinks, power).ravel().clip(max=cap)
-        return float(costs @ (demand if len(supply) == 1 else supply))
+        costs = all_costs(sources, sinks, power).ravel()
+        _check_digits(costs, power)
+        return float(costs.clip(max=cap) @ (demand if len(supply) == 1 else supply))
     total = supply.sum()
     if stray_mass:
         demand *= total / demand.sum()
@@ -142,6 +167,7 @@ def _cost(points: Array, signed: Array, power: float, cap: float, stray_mass: fl
     working_cap = cap = min(cap, 1.01 * diameter**power)
     while True:
         plan = cheapest_plan(sources, supply, sinks, demand, power, working_cap)
+        _check_digits(plan.costs, power)
         capped = plan.capped if plan.capped > stray_mass else 0.0
         upper = float(plan.flow @ plan.costs) + capped * cap
         if upper - plan.lower <= _TOLERANCE * upper:

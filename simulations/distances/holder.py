@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial import KDTree
 
 from simulations.distances.exact import signed_masses, transport_distance
 from simulations.distances.measurement import Bracket, Measurement
@@ -9,8 +10,11 @@ from simulations.validation import Array, as_points, positive_number
 
 CAP = 2.0
 """Test functions lie within ±1, so no move of mass costs more than this."""
-_LINE_TOLERANCE, _PLANE_TOLERANCE = 1e-3, 1e-2
+_LINE_TOLERANCE, _PLANE_TOLERANCE = 1e-3, 4e-2
 _WIDEST = 1.1
+# This far from all mass of the other sign, the best test function is ±1.
+_OUT_OF_REACH = 8.0
+_LARGEST = 1e150
 
 
 def has_holder_distance(b: float, p: int) -> bool:
@@ -62,10 +66,25 @@ def smooth_ipm(points: Array, signed: Array, b: float, looser: float = 1) -> Bra
     sources, supply, sinks, demand, _ = net_masses(points, signed)
     if not (len(supply) and len(demand)):
         return Bracket(0.0, 0.0, 0.0)
-    points, signed = np.concatenate([sources, sinks]), np.concatenate([supply, -demand])
+    sources, sinks = sources.clip(-_LARGEST, _LARGEST), sinks.clip(-_LARGEST, _LARGEST)
+    parts = _gathered(sources, supply, sinks, 1), _gathered(sinks, -demand, sources, -1)
+    points, signed = map(np.concatenate, zip(*parts, strict=True))
     if points.shape[1] == 1:
-        return line_ipm(points[:, 0], signed, b, looser * _LINE_TOLERANCE)
-    return plane_ipm(points, signed, looser * _PLANE_TOLERANCE)
+        bracket = line_ipm(points[:, 0], signed, b, looser * _LINE_TOLERANCE)
+    else:
+        bracket = plane_ipm(points, signed, looser * _PLANE_TOLERANCE)
+    return Bracket(*(min(end, CAP) for end in bracket))
+
+
+def _gathered(points: Array, masses: Array, others: Array, side: int) -> tuple[Array, Array]:
+    """The points, with all those out of the others' reach made into one."""
+    if np.ptp(np.concatenate([points, others])) <= _OUT_OF_REACH:
+        return points, masses
+    near = np.isfinite(KDTree(others).query(points, distance_upper_bound=_OUT_OF_REACH)[0])
+    if near.all():
+        return points, masses
+    far = np.full((1, points.shape[1]), 2 * side * _LARGEST)
+    return np.concatenate([points[near], far]), np.append(masses[near], masses[~near].sum())
 
 
 def spline_surrogate(

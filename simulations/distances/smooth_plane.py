@@ -17,12 +17,16 @@ from simulations.validation import Array
 # A test function can level off, and then reach any height, within this distance.
 _LONGEST_GAP = 6.0
 _COARSE_STEP, _MARGIN, _FIRST_CELLS = 0.5, 1.0, 10
-_MOST_FIRST_EDGES, _MOST_CELLS = 50, 120**2
+_MOST_FIRST_EDGES, _MOST_CELLS = 50, 100**2
 _SMALL_SPAN = 0.25
+_LEAST_MARGIN = 0.03
 
 
 def plane_ipm(points: Array, signed: Array, tolerance: float) -> Bracket:
-    """For masses `signed`, which sum to zero. The bracket is the change on halving every cell."""
+    """For masses `signed`, which sum to zero.
+
+    The value is a lower bound. The upper end is an estimate, from the gain on halving every cell.
+    """
     closed = np.empty_like(points)
     for axis, order in enumerate(np.argsort(points, axis=0).T):
         closed[order, axis] = closed_up(points[order, axis], _LONGEST_GAP)
@@ -37,12 +41,13 @@ def plane_ipm(points: Array, signed: Array, tolerance: float) -> Bracket:
     ]
     values: list[float] = []
     bracket = Bracket.unknown()
-    while len(edges[0]) * len(edges[1]) <= _MOST_CELLS and not bracket.is_within(2 * tolerance):
+    while len(edges[0]) * len(edges[1]) <= _MOST_CELLS and not bracket.is_within(tolerance):
         value = _solve(closed, signed, edges)
         values.append(linear + (value - linear / shrink) * shrink**2)
         if len(values) > 1:
             change = abs(values[-1] - values[-2])
-            bracket = Bracket(values[-1], values[-1] - change, values[-1] + change)
+            margin = max(2 * change, _LEAST_MARGIN * values[-1])
+            bracket = Bracket(values[-1], values[-1], values[-1] + margin)
         edges = [np.union1d(own, (own[1:] + own[:-1]) / 2) for own in edges]
     return bracket
 
@@ -56,8 +61,8 @@ class _Axis:
         tied = np.eye(size)[np.arange(-1, size + 1).clip(0, size - 1)]
         spline, centres = BSpline(knots, tied, 2), (edges[1:] + edges[:-1]) / 2
         self.at_points: Any = BSpline.design_matrix(points, knots, 2) @ sparse.csr_array(tied)
-        self.at_centres = [sparse.csr_array(spline(centres, order)) for order in range(3)]
-        self.slopes = sparse.csr_array(spline(edges[1:-1], 1))
+        self.bends = sparse.csr_array(spline(centres, 2))
+        self.slopes = sparse.csr_array(spline(edges, 1))
         self.identity = sparse.eye_array(size, format="csr")
 
 
@@ -70,22 +75,20 @@ def _solve(points: Array, signed: Array, edges: list[Array]) -> float:
     if scale < 1e-14:
         return 0.0
 
-    slopes = sparse.kron(x.slopes, y.identity), sparse.kron(x.identity, y.slopes)
+    slopes = sparse.kron(x.slopes[1:-1], y.identity), sparse.kron(x.identity, y.slopes[1:-1])
     bounded = sparse.vstack([sparse.eye_array(len(gains)), *slopes])
-    xx, xy, yy = (sparse.kron(x.at_centres[2 - k], y.at_centres[k]) for k in range(3))
-    cells = xx.shape[0]
-    # Each cone is three rows: the bound 1, and one row of the Hessian at a cell's centre.
-    nothing = sparse.csr_array((2 * cells, len(gains)))
-    stacked = sparse.vstack([nothing, xx, yy, xy, xy], format="csr")
-    hessians = stacked[np.arange(6 * cells).reshape(3, -1).T.ravel()]
+    # On a cell, a row of the Hessian lies in the convex hull of these pairs of coefficients, from
+    # this cell and its neighbours. So the spline is in the class everywhere, not just at nodes.
+    ends = slice(None, -1), slice(1, None)
+    twists = [sparse.kron(x.slopes[i], y.slopes[j]) for i in ends for j in ends]
+    bends = [sparse.kron(x.bends, y.identity)] * 4 + [sparse.kron(x.identity, y.bends)] * 4
+    count = 8 * len(gains)
+    stacked = sparse.vstack([sparse.csr_array((count, len(gains))), *bends, *twists * 2], "csr")
+    hessians = stacked[np.arange(3 * count).reshape(3, -1).T.ravel()]
     matrix = sparse.csc_matrix(sparse.vstack([bounded, -bounded, hessians]))
     matrix.eliminate_zeros()
-    limits = [
-        np.ones(2 * bounded.shape[0]),
-        np.tile([1.0, 0, 0], 2 * cells),
-    ]
-    cones = [clarabel.NonnegativeConeT(2 * bounded.shape[0])]
-    cones += [clarabel.SecondOrderConeT(3)] * (2 * cells)
+    limits = [np.ones(2 * bounded.shape[0]), np.tile([1.0, 0, 0], count)]
+    cones = [clarabel.NonnegativeConeT(len(limits[0])), *[clarabel.SecondOrderConeT(3)] * count]
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_threads = False, 1
     settings.tol_gap_rel = settings.tol_feas = 1e-5

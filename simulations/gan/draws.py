@@ -43,7 +43,7 @@ def latent_batches(settings: Settings, rngs: Rngs) -> Iterator[Tensor]:
     if m := settings.fixed_latents:
         pools = [latents_from_uniform(rng.random((m, dimension)), settings) for rng in rngs]
         return _batches(
-            [spatial_order(pool) for pool in pools],
+            [in_spatial_order(pool) for pool in pools],
             rngs,
             lambda rng, count: stratified_rows(rng, count, m, 1, min(size, m)),
             device,
@@ -84,12 +84,12 @@ def real_batches(data: Sequence[Array], settings: Settings, rngs: Rngs) -> Itera
             )
             for points, rng in zip(data, rngs, strict=True)
         ]
-        ordered = [np.concatenate([spatial_order(block) for block in parts]) for parts in cut]
+        ordered = [np.concatenate([in_spatial_order(block) for block in parts]) for parts in cut]
         return _batches(ordered, rngs, from_fixed_blocks, device)
     if settings.critic == "clipped":
         return _batches(data, rngs, from_shuffles, device)
     return _batches(
-        [spatial_order(points) for points in data],
+        [in_spatial_order(points) for points in data],
         rngs,
         lambda rng, count: stratified_rows(rng, count, n, blocks, size),
         device,
@@ -114,7 +114,7 @@ def block_order(n: int, partition: str, rng: np.random.Generator) -> NDArray[np.
     return np.arange(n) if partition == "ordered" else rng.permutation(n)
 
 
-def spatial_order(points: Array) -> Array:
+def in_spatial_order(points: Array) -> Array:
     """The points, ordered so that neighbours in the list are close in space."""
     return points[KDTree(points, leafsize=1).indices]
 

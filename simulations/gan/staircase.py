@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from bounds import Setting, smallest_networks
 from simulations.data.sobol import sobol_points
-from simulations.gan.draws import spatial_order
+from simulations.gan.draws import in_spatial_order
 from simulations.gan.networks import Layer
 from simulations.validation import (
     Array,
@@ -92,7 +92,7 @@ def proof_generator(
     >>> generator([0.25, 0.75]).round(9).ravel().tolist(), generator.lipschitz
     ([0.0, 1.0], 500.0)
     """
-    points, error = spatial_order(as_points("X", X)), positive_number("error", error)
+    points, error = in_spatial_order(as_points("X", X)), positive_number("error", error)
     (n, p), depth = points.shape, whole_number("depth", depth, least=2)
     least = smallest_networks(Setting(n=n, p=p, n_o=0, L_G=depth, C_p=1))["N_G"]
     width = least if width is None else whole_number("width", width)
@@ -106,18 +106,22 @@ def proof_generator(
         f"a network of width {width} for {n} points",
         64 * (units**2 + 8 * p * n) + 8 * _CHUNK * units,
     )
-    lengths = np.linalg.norm(np.diff(points, axis=0), axis=1)
+    lengths = _lengths(np.diff(points, axis=0))
     # A climb of duration δ and length l misplaces l δ / 4. Half the error is left for rounding.
     climb = min(2 * error / max(lengths.sum(), 1e-300), 1 / (4 * n))
     layers = _build(points, climb, stretches=units // 2, steps=units // (2 * p))
     probes = (np.arange(n)[:, None] + [0.25, 0.5, 0.75]).ravel() / n
     generator = ProofGenerator(layers, error, float(lengths.max(initial=0) / climb))
-    rounding = 2 * np.linalg.norm(generator(probes) - points.repeat(3, axis=0), axis=1).mean()
+    rounding = 2 * _lengths(generator(probes) - points.repeat(3, axis=0)).mean()
     if not rounding <= error / 2:
         raise ArithmeticError(
             f"an error of {error:g} needs weights so large that rounding loses {rounding:.1g}"
         )
     return ProofGenerator(layers, float(lengths.sum() * climb / 4 + rounding), generator.lipschitz)
+
+
+def _lengths(rows: Array) -> Array:
+    return np.asarray(np.hypot.reduce(np.abs(rows), axis=1))
 
 
 def _forward(layers: list[Layer], values: Array) -> Array:

@@ -13,6 +13,7 @@ CUBE_RADIUS = 0.480296
 @pytest.fixture(autouse=True)
 def fewer_points(monkeypatch):
     monkeypatch.setattr(bracketed, "_STAGES", ((17, 11), (19, 13)))
+    monkeypatch.setattr(sim.HolderError, "_most_points", 2**16)
 
 
 class Mapped:
@@ -61,7 +62,23 @@ def test_the_bracket_holds_the_truth(generator, b, truth, status):
 
 def test_w1_counts_rare_far_mass_in_full():
     measured = sim.W1Error(sim.Uniform(3))(with_strays(3, 2**-12, [1e6, 0, 0]))
-    assert measured.low <= 2**-12 * 1e6 <= measured.high < 1.001 * measured.low
+    assert measured.low <= 2**-12 * 1e6 <= measured.high < 1.5 * measured.low
+
+
+def test_rare_far_mass_from_independent_draws_widens_the_bracket():
+    class Rare:
+        def sample(self, count, random_state):
+            points = np.random.default_rng(random_state).random((count, 3))
+            return np.where(points[:, :1] < 1e-4, [1e5, 0, 0], points)
+
+    for seed in range(3):
+        measured = sim.W1Error(sim.Uniform(3), random_state=seed)(Rare())
+        assert measured.low <= 10 <= measured.high
+
+
+def test_the_ipm_for_b_1_is_capped_even_for_mass_too_rare_to_show_at_first():
+    generator = Mapped(1, lambda x: np.where(x < 2**-17, 1e9, x / 2))
+    assert sim.HolderError(sim.Uniform(1), 1)(generator).value == pytest.approx(0.25, rel=0.01)
 
 
 @pytest.mark.parametrize(("p", "b", "truth"), [(3, 1, CUBE_RADIUS / 4), (1, 0.5, 8**-0.5 / 1.5)])

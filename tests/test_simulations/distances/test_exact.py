@@ -93,3 +93,19 @@ def test_a_shuffled_shift_of_many_points():
 def test_bad_input(arguments, message):
     with pytest.raises(ValueError, match=message):
         sim.wasserstein(*arguments)
+
+
+def test_gaps_that_vanish_beside_a_huge_coordinate_are_refused():
+    points = np.array([[0, 0], [1, 0], [1e300, 0]])
+    with pytest.raises(ArithmeticError, match="vanish"):
+        sim.wasserstein(points, points + np.array([0, 0.1]))
+
+
+def test_fractional_weights_keep_their_digits_on_the_line():
+    rng = np.random.default_rng(0)
+    x, weights = rng.integers(8, size=200) + 1e8 * (rng.random(200) < 0.5), rng.random(200)
+    assert sim.wasserstein(x, x + 0.25, weights, weights) == pytest.approx(0.25, rel=1e-12)
+    with pytest.raises(ArithmeticError, match="whole numbers"):
+        sim.wasserstein(
+            np.where(x > 9, x + 1e15, x), np.where(x > 9, x + 1e15, x) + 0.25, weights, weights
+        )

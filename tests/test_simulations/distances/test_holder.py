@@ -107,7 +107,7 @@ def test_the_surrogate_is_its_sum_over_b_splines(p):
         (sim.holder_distance, (LINE, LINE, 2.5), "b ≤ 2 at p = 1"),
         (sim.holder_distance, (LINE, LINE, 0), "positive"),
         (sim.holder_distance, ([np.nan], LINE, 2), "finite"),
-        (sim.holder_distance, (1e4 * LINE, LINE, 1.5), "length of about 150"),
+        (sim.holder_distance, (1e4 * LINE, 1e4 * LINE + 1, 1.5), "length of about 150"),
         (sim.holder_distance, (LINE, sim.Uniform(1), 1, LINE), "weights"),
         (sim.spline_surrogate, (LINE + 1, LINE + 2, 2), "unit cube"),
         (sim.spline_surrogate, (np.eye(6), np.eye(6), 2), "p ≤ 5"),
@@ -116,3 +116,17 @@ def test_the_surrogate_is_its_sum_over_b_splines(p):
 def test_bad_input(function, arguments, message):
     with pytest.raises(ValueError, match=message):
         function(*arguments)
+
+
+def test_the_plane_s_bracket_holds_where_the_points_lie_on_the_cells_edges():
+    x = np.array([[0.1, 0.2], [0.9, 0.7]]).repeat(2, axis=0)
+    measured = sim.holder_bracket(x, x + np.array([[-0.003, 0], [0.003, 0]] * 2), 2)
+    assert measured.low <= 4.5e-6 * (1 + 1e-4) <= measured.high
+
+
+@pytest.mark.parametrize(("b", "p"), [(1.5, 1), (2, 2)])
+def test_scattered_outliers_cost_what_one_cluster_does(b, p):
+    x, y, far = np.random.default_rng(0).random((3, 60, p))
+    scattered, gathered = (np.vstack([x, z]) for z in (20 + 1e4 * far, np.full_like(far, 7)))
+    expected = sim.holder_distance(gathered, y, b)
+    assert sim.holder_distance(scattered, y, b) == pytest.approx(expected, rel=0.01)
