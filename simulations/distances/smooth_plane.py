@@ -95,6 +95,6 @@ def _solve(points: Array, signed: Array, edges: list[Array]) -> float:
     no_quadratic = sparse.csc_matrix((len(gains), len(gains)))
     arguments = no_quadratic, -gains / scale, matrix, np.concatenate(limits), cones, settings
     solution = clarabel.DefaultSolver(*arguments).solve()
-    if solution.status != clarabel.SolverStatus.Solved:
+    if solution.status not in (clarabel.SolverStatus.Solved, clarabel.SolverStatus.AlmostSolved):
         raise ArithmeticError(f"the cone programme failed: {solution.status}")
     return float(-solution.obj_val * scale)
