@@ -27,7 +27,8 @@ def awkward():
     line = rng.random((2, 2000, 1)) * [1, 2]
     yield from ((f"{n} points", *one_law(n, 2)) for n in (2, 10, 50, 150, 280, 300, 1000))
     yield from (
-        (f"{n} points, p = {p}", *two_laws(n, p)) for n, p in [(20, 50), (60, 500), (300, 5000)]
+        (f"{n} points, p = {p}", *two_laws(n, p))
+        for n, p in [(20, 50), (60, 500), (300, 5000), (10, 10**5)]
     )
     yield from ((f"2000 points, p = {p}", *two_laws(2000, p)) for p in (10, 19, 20, 100, 1000))
     yield from ((f"{n} against 20000", *one_law(n, 3, 20000)) for n in (1, 2, 4, 8, 200))

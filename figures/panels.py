@@ -82,7 +82,7 @@ def plot_panels(panels: list[Panel], caption: list[str], ax: Axes | Sequence[Axe
 
 
 def wrapped(panels: list[Panel]) -> list[list[Panel]]:
-    columns = 2 if len(panels) == 4 else 3
+    columns = 2 if len(panels) == 4 else 4 if len(panels) % 4 == 0 else 3
     return [panels[start : start + columns] for start in range(0, len(panels), columns)]
 
 
@@ -214,7 +214,7 @@ def caption(result: StudyResult, means: pd.DataFrame) -> list[str]:
     missing = int(means["missing"].sum())
     return [
         f"Data: {listed('target')}, with {listed('contamination')}. Points are means of "
-        f"{'up to ' * bool(missing)}{len(study.seeds)} seeds; bands and [ ] are 95% bootstrap "
+        f"{'up to ' * bool(missing)}{len(study.seeds)} seeds; means and slopes have 95% bootstrap "
         "intervals." + (f" INCOMPLETE: {missing} runs are missing." if missing else ""),
         *(f"{name}: {summary}." for name, summary in shared.items() if summary),
     ]
