@@ -126,7 +126,7 @@ def fit(
     data
         A CSV or .npy file with a row per point.
     method
-        MoM-GAN, or the WGAN that has one block and follows the outliers.
+        MoM-GAN, or the WGAN that has one block and no defence against outliers.
     blocks
         K, or auto to choose it from the data.
     critic
