@@ -1,5 +1,6 @@
 """Parses the command line. Anything heavy is imported inside the command that needs it."""
 
+import io
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -223,6 +224,9 @@ def bound(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit with 2 for bad input, 1 for a run that could not finish, and 130 if interrupted."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal cannot show must not cost a run its figures.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, exit_on_error=False, print_error=False)
     except (CycloptsError, ValueError, OSError, ArithmeticError) as error:
