@@ -9,6 +9,7 @@ from simulations.validation import Array, as_finite, as_points
 
 MAX_POINTS = 10**6
 MAX_WORK = 10**12
+_WIDE = 100
 _TOLERANCE = 1e-9
 _WEIGHT_TOLERANCE = 1e-6
 _EPSILON = float(np.finfo(np.float64).eps)
@@ -34,7 +35,31 @@ def wasserstein(
     5.0
     """
     x = as_points("X", X)
-    return transport_distance(x, as_points("Y", Y, x.shape[1]), x_weights, y_weights)
+    y = as_points("Y", Y, x.shape[1])
+    is_wide = x.shape[1] >= max(len(x) + len(y), _WIDE) and len(x) * y.size <= MAX_WORK
+    if is_wide and x_weights is None and y_weights is None and (cost := _cost_as_given(x, y)):
+        return cost
+    return transport_distance(x, y, x_weights, y_weights)
+
+
+def _cost_as_given(x: Array, y: Array) -> float | None:
+    """With more columns than points, rescaling and merging take longer than solving does.
+
+    So they are first left out. Gives None if the result then cannot be certified.
+    """
+    from simulations.distances.transport import cheapest_plan
+
+    x, y = np.ascontiguousarray(x), np.ascontiguousarray(y)
+    with np.errstate(over="ignore"):
+        cap = 1.01 * sum(math.sqrt(np.vecdot(z, z).max()) for z in (x, y))
+    if not 1e-100 < cap < 1e100:
+        return None
+    n, m = len(x), len(y)
+    plan = cheapest_plan(x, np.full(n, float(m)), y, np.full(m, float(n)), 1.0, cap)
+    upper = float(plan.flow @ plan.costs) + plan.capped * cap
+    # A cost far below the cap may have drowned in the solver's rounding.
+    is_sound = upper > 1e-4 * cap * n * m and upper - plan.lower <= _TOLERANCE * upper
+    return upper / (n * m) if is_sound else None
 
 
 def transport_distance(

@@ -9,7 +9,7 @@ from simulations.validation import Array
 WIDE = 20
 """From this dimension on, boxes rule out nothing, and a matrix product finds distances faster."""
 _LEAF = 32
-_FEWEST_FOR_A_PRODUCT = 48
+_LEAST_PRODUCT_WORK = 2**19
 _CHUNK_PAIRS = 2**21
 _MOST_KEPT_PAIRS = 2**25
 _SLACK = 1 + 1e-13
@@ -71,14 +71,15 @@ def all_costs(x: Array, y: Array, power: float) -> Array:
 
 
 def _squares(x: Array, y: Array) -> Array:
-    if x.shape[1] < WIDE or min(len(x), len(y)) < _FEWEST_FOR_A_PRODUCT:
+    if x.shape[1] < WIDE or min(len(x), len(y)) < 4 or len(x) * y.size < _LEAST_PRODUCT_WORK:
         return _direct_squares(x, y)
-    centre = np.median(y[:: len(y) // 4], axis=0)
-    if centre @ centre > 16 * np.square(y[0] - centre).sum():
+    first, second, third = y[0], y[len(y) // 2], y[-1]
+    centre = np.clip(first, np.minimum(second, third), np.maximum(second, third))  # Their median.
+    if centre @ centre > 16 * np.square(second - third).sum():
         x_centred, y_centred = x - centre, y - centre
     else:
         x_centred, y_centred = x, y
-    norms = (np.einsum("ij,ij->i", z, z) for z in (x_centred, y_centred))
+    norms = (np.vecdot(z, z) for z in (x_centred, y_centred))
     return _finish_squares(x_centred @ y_centred.T, x, y, *norms)
 
 

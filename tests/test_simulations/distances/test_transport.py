@@ -71,3 +71,12 @@ def test_a_faulty_solve_raises(monkeypatch, fault):
     monkeypatch.setattr(transport, "_solve", faulty)
     with pytest.raises(ArithmeticError):
         sim.wasserstein(*np.random.default_rng(0).random((2, 900, 2)))
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1, 1e6), (2.0**600, 0), (2.0**-600, 0)])
+def test_more_columns_than_points(scale, shift):
+    x, y = np.random.default_rng(0).normal(size=(2, 40, 900)) + shift
+    x[:5] = y[:5]
+    expected = dense(x, y[:30], np.ones(40), np.ones(30))
+    assert sim.wasserstein(x * scale, y[:30] * scale) / scale == pytest.approx(expected, rel=1e-9)
+    assert sim.wasserstein(x, x[::-1]) == 0
