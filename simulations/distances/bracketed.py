@@ -37,7 +37,7 @@ def sample_error(
     reach = min(cap, 1.01 * (float(np.abs(near).max() + 1) * math.sqrt(draws.p)) ** power)
     ends = atoms, masses, reference, np.full(len(reference), float(len(sample)))
     plan = cheapest_plan(*ends, power, reach)
-    high = (plan.flow @ plan.costs + plan.capped * reach) / masses.sum()
+    high = plan.cost(reach) / masses.sum()
 
     fresh = draws.of_target(max(len(reference), _FRESH_POINTS), batch=1)
     rows, columns, prices = spatial_order(fresh), spatial_order(atoms), np.empty(len(fresh))

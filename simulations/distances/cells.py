@@ -61,21 +61,22 @@ class CellTransport:
         noise = math.hypot(*(x.std(ddof=1) / math.sqrt(len(x)) for x in (within, between)))
         estimate = float(between.mean()) + self._carried()
         # A few rare points far away can carry much of the cost.
-        far_noise = float(linalg.norm(self._lifted(self._far, 0.0) / self._count))
+        far = self._lifted(self._far, 0.0) / self._count
+        far_noise = float(linalg.norm(far))
         high = estimate + float(within.mean()) + 2 * math.hypot(noise, far_noise)
-        return Bracket(estimate, max(self._lower(points, reference) - 2 * far_noise, 0.0), high)
+        low = self._lower(points, reference, far.sum()) - 2 * far_noise
+        return Bracket(estimate, max(low, 0.0), high)
 
-    def _lower(self, points: Array, reference: Array) -> float:
+    def _lower(self, points: Array, reference: Array, far: float) -> float:
+        """`far` is the far points' share, as they are too rare for fresh ones to stand for."""
         if not self._moved:
             return 0.0
         is_near = ~self._is_far(points)
         own, target = np.zeros(len(points)), self._witness(reference)
         floor = target.min()
         own[is_near] = self._lifted(points[is_near], self._witness(points[is_near]) - floor)
-        # Far points are too rare for the fresh ones to stand for them.
-        far = (self._lifted(self._far, 0.0) / self._count).sum()
         mean, noise = batched_mean(own - (target - floor).clip(max=self._cap))
-        return max(float(mean - 2 * noise + far), 0.0)
+        return float(mean - 2 * noise + far)
 
     def _pulled_in(self, points: Array) -> Array:
         return points.clip(-self._margin, 1 + self._margin)
@@ -116,7 +117,7 @@ class CellTransport:
             x, y = (cells.members(cell)[:_MOST_CELL_POINTS] for cells in (self._own, self._target))
             masses = np.full(len(x), float(len(y))), np.full(len(y), float(len(x)))
             plan = cheapest_plan(x, masses[0], y, masses[1], self._power, self._working_cap)
-            cost = (plan.flow @ plan.costs + plan.capped * self._working_cap) / (len(x) * len(y))
+            cost = plan.cost(self._working_cap) / (len(x) * len(y))
             estimates.append(cost * shared[cell] / chances[cell])
         return np.array(estimates)
 

@@ -56,7 +56,7 @@ def _cost_as_given(x: Array, y: Array) -> float | None:
         return None
     n, m = len(x), len(y)
     plan = cheapest_plan(x, np.full(n, float(m)), y, np.full(m, float(n)), 1.0, cap)
-    upper = float(plan.flow @ plan.costs) + plan.capped * cap
+    upper = plan.cost(cap)
     # A cost far below the cap may have drowned in the solver's rounding.
     is_sound = upper > 1e-4 * cap * n * m and upper - plan.lower <= _TOLERANCE * upper
     return upper / (n * m) if is_sound else None
@@ -193,8 +193,8 @@ def _cost(points: Array, signed: Array, power: float, cap: float, stray_mass: fl
     while True:
         plan = cheapest_plan(sources, supply, sinks, demand, power, working_cap)
         _check_digits(plan.costs, power)
-        capped = plan.capped if plan.capped > stray_mass else 0.0
-        upper = float(plan.flow @ plan.costs) + capped * cap
+        capped = plan.capped > stray_mass
+        upper = plan.cost(cap if capped else 0.0)
         if upper - plan.lower <= _TOLERANCE * upper:
             return upper
         # Longer arcs could carry only a rounding error's worth of mass.

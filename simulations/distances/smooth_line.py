@@ -149,7 +149,7 @@ class _Programme:
         a, b = (np.maximum(sign * masses[side], trace) for sign, side in ((1, up), (-1, down)))
         plan = cheapest_plan(centres[up], a, centres[down], b, self._power, 2.0)
         slopes = Market(centres, centres[down], self._power).least_prices(plan.v).clip(-1, 1)
-        return float(plan.flow @ plan.costs + 2 * plan.capped), slopes * self.is_short
+        return plan.cost(2.0), slopes * self.is_short
 
     def _pieces(self, cuts: Array) -> tuple[Array, Array, Array]:
         """The middle and length of each piece between the points and the cuts, and H on it."""

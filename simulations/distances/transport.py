@@ -36,6 +36,9 @@ class Plan(NamedTuple):
     u: Array
     v: Array
 
+    def cost(self, cap: float) -> float:
+        return float(self.flow @ self.costs + self.capped * cap)
+
 
 class _Arcs(NamedTuple):
     tails: Indices

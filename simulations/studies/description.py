@@ -12,7 +12,7 @@ from simulations.gan.estimator import MoMGAN
 from simulations.studies.fingerprint import Fingerprint
 from simulations.studies.metrics import Distance
 from simulations.studies.packages import OUR_CODE, digest, versions
-from simulations.studies.study import NO_OUTLIERS, CleanSample, Study
+from simulations.studies.study import KINDS, NO_OUTLIERS, CleanSample, Study
 from simulations.studies.sweep import Value, Variant, full_label, text_of
 from simulations.validation import positive_number
 
@@ -64,11 +64,11 @@ class Description:
     versions: dict[str, str]
 
     def runs(self) -> Iterator[Run]:
-        places = [range(len(self.pieces[kind])) for kind in Run._fields[:4]]
+        places = [range(len(self.pieces[kind])) for kind in KINDS]
         return itertools.starmap(Run, itertools.product(*places, self.n, self.seeds))
 
     def pieces_of(self, run: Run) -> dict[str, Piece]:
-        return {kind: self.pieces[kind][getattr(run, kind)] for kind in Run._fields[:4]}
+        return {kind: self.pieces[kind][getattr(run, kind)] for kind in KINDS}
 
     def key(self, run: Run) -> str:
         """Names a run by all that its result depends on, which leaves out labels and order."""

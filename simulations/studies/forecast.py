@@ -83,14 +83,13 @@ class _Clock:
             return 0.0
         if known := self._times["fit", run.method, run.target, run.n]:
             return fmean(known) * len(task.unit.seeds)
+        is_stacked, smallest = type(task.method.piece) is MoMGAN, self._launch.description.n[0]
         probed = self._times["probe", run.method, p]
-        if type(task.method.piece) is MoMGAN:
-            # A step's cost hardly depends on n.
-            probed += [] if probed else [_stack_seconds(task)]
-            return probed[0]
-        smallest = self._launch.description.n[0]
-        probed += [] if probed else [_probe(task, next(iter(task.unit.runs)), smallest)[0]]
-        return probed[0] * run.n / smallest
+        if not probed:
+            key = next(iter(task.unit.runs))
+            probed.append(_stack_seconds(task) if is_stacked else _probe(task, key, smallest)[0])
+        # The cost of a stack's step hardly depends on n.
+        return probed[0] if is_stacked else probed[0] * run.n / smallest
 
     def _measuring(self, task: Task, key: str) -> float:
         run = task.unit.runs[key]
