@@ -137,6 +137,9 @@ def _masses(name: str, weights: ArrayLike | None, points: Array) -> Array:
 
 
 def _check_conditioning(cost: float, points: Array) -> None:
+    # No gap exceeds the whole range, so most sets pass without being sorted.
+    if _EPSILON * np.ptp(points) <= _WEIGHT_TOLERANCE * cost:
+        return
     gaps = np.diff(np.sort(points, axis=0), axis=0)
     # The spread that the points would have without their long gaps.
     bulk = float(np.median(gaps[gaps > 0])) * len(gaps) if gaps.any() else 0.0
