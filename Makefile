@@ -30,6 +30,9 @@ benchmarks: $(VENV)/.dev-installed
 	$(BIN)/python benchmarks/tables.py
 	$(BIN)/python benchmarks/studies.py
 	$(BIN)/python benchmarks/transport.py
+	$(BIN)/python benchmarks/huber.py
+	$(INSTALL) --no-deps data-depth
+	$(BIN)/python benchmarks/depth.py
 
 formulas: $(VENV)/.installed
 	$(BIN)/python docs/write_formulas.py

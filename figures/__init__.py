@@ -2,6 +2,7 @@
 
 from figures.bounds import bounds_plot, dominance_plot, probability_plot, terms_plot
 from figures.exponents import exponent_figure, exponent_plot
+from figures.huber import landscape_figure, worst_case_figure, worst_case_plot
 from figures.rates import rate_figure, rate_plot
 from figures.sweeps import study_figures, sweep_plot
 
@@ -10,10 +11,13 @@ __all__ = [
     "dominance_plot",
     "exponent_figure",
     "exponent_plot",
+    "landscape_figure",
     "probability_plot",
     "rate_figure",
     "rate_plot",
     "study_figures",
     "sweep_plot",
     "terms_plot",
+    "worst_case_figure",
+    "worst_case_plot",
 ]

@@ -22,7 +22,11 @@ if TYPE_CHECKING:
     from simulations import StudyResult
 
 _PANEL = ["target", "contamination", "metric", "p", "n"]
-_AXIS_NAMES = {"blocks": "number of blocks K", "fraction": "share of outliers ε"}
+_AXIS_NAMES = {
+    "blocks": "number of blocks K",
+    "fraction": "share of outliers ε",
+    "distance": "distance of the outliers",
+}
 
 
 def sweep_plot(

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 from cyclopts import App, CycloptsError, Parameter
 
-from momgan.options import Reading, Running, Several
+from momgan.options import Method, Reading, Running, Several
 
 app = App(
     name="momgan",
@@ -110,47 +110,90 @@ def fit(
     data: Path,
     /,
     *,
-    method: Literal["momgan", "wgan"] = "momgan",
-    blocks: int | Literal["auto"] = "auto",
-    critic: Literal["ridge", "deep", "clipped"] = "ridge",
+    method: Method = "momgan",
+    blocks: int | Literal["auto"] | None = None,
+    critic: Literal["ridge", "deep", "clipped"] | None = None,
+    divergence: Literal["js", "kl", "hellinger", "tv"] | None = None,
+    discriminator: str | None = None,
+    scatter: Literal["full", "identity"] | None = None,
+    response: Annotated[tuple[str, ...], Several] = (),
     steps: int | None = None,
     samples: int | None = None,
     seed: int = 0,
-    device: str = "cpu",
+    device: str | None = None,
     out: Path | None = None,
     reading: Reading = _READING,
 ) -> None:
-    """Fit a robust generator to a table, and save it with a sample from it.
+    """Fit a robust generator, location, scatter or regression to a table.
 
     Parameters
     ----------
     data
         A CSV or .npy file with a row per point.
     method
-        MoM-GAN, or the WGAN that has one block and no defence against outliers.
+        A generator: momgan, or wgan, which has no defence against outliers. A Gaussian: jsgan,
+        tvgan, fgan, matrix-depth, mcd or mean. A location: tukey or median. Or deepest-regression.
     blocks
-        K, or auto to choose it from the data.
+        K of a MoM-GAN. Default: auto, which chooses it from the data.
     critic
-        The kind of critic; clipped is the paper's Algorithm 1.
+        The critic of a MoM-GAN or WGAN; clipped is the paper's Algorithm 1. Default: ridge.
+    divergence
+        The divergence of fgan. Default: js.
+    discriminator
+        The discriminator of an f-GAN: default, linear, or hidden layers such as relu-sigmoid.
+    scatter
+        identity makes an f-GAN fit the location alone. Default: full.
+    response
+        The columns that a regression predicts. Default: the last.
     steps
-        Training steps. Default: the critic's own.
+        Training steps of a generator; the most steps of an f-GAN or a search for depth.
     samples
         Number of rows to generate. Default: as many as the data have.
     seed
         Makes the fit and the sample repeatable.
     device
-        The torch device to train on.
+        The torch device to train on. Default: cpu.
     out
-        Folder for sample.csv and model.safetensors, which are replaced. Default: results/ and the
-        file's name.
+        Folder for the results, which are replaced. Default: results/ and the file's name, with the
+        method's after it unless that is a generator.
     """
-    if method == "wgan" and blocks not in ("auto", 1):
-        raise ValueError(f"a WGAN has one block, got --blocks {blocks}")
     from momgan.fit import run_fit
 
-    options = {"critic": critic, "steps": steps, "device": device, "random_state": seed}
-    options["blocks"] = 1 if method == "wgan" else blocks
-    run_fit(data, reading, options, samples, out or Path("results", data.stem))
+    options = {
+        "blocks": blocks,
+        "critic": critic,
+        "divergence": divergence,
+        "discriminator": discriminator,
+        "scatter": scatter,
+        "response": response or None,
+        "steps": steps,
+        "samples": samples,
+        "device": device,
+    }
+    given = {name: value for name, value in options.items() if value is not None}
+    run_fit(data, reading, method, given, seed, out)
+
+
+@app.command
+def huber(
+    *studies: str, quick: bool = False, out: Path | None = None, running: Running = _RUNNING
+) -> None:
+    """Measure the claims of Gao's talk under Huber's model, and draw them.
+
+    Parameters
+    ----------
+    studies
+        Any of location, scatter, regression, hidden-layers, covariance-classes, tv-gan and
+        tv-landscape. Default: all.
+    quick
+        Few sizes and seeds: shows that everything runs, and is not for citing.
+    out
+        Folder for the results; only the fits that it lacks are run. Default: results/huber, or
+        results/huber-quick.
+    """
+    from momgan.huber import run_huber
+
+    run_huber(studies, quick, out or Path("results", "huber-quick" if quick else "huber"), running)
 
 
 @app.command

@@ -1,54 +1,167 @@
-"""`momgan fit`: a robust generator for the user's own table."""
+"""`momgan fit`: an estimator on the user's own table."""
 
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+import simulations as sim
 from momgan.options import Reading
 from momgan.printing import print_table
-from simulations import MoMGAN, read_table
 from simulations.files import prepare_folder, write_atomically
 from simulations.tables import csv_marks, has_names
-from simulations.validation import check_memory, whole_number
+from simulations.validation import check_keys, check_memory, whole_number
 
-_SAMPLE, _MODEL = "sample.csv", "model.safetensors"
+_SAMPLE, _MODEL, _ESTIMATE, _ROWS = "sample.csv", "model.safetensors", "estimate.csv", "rows.csv"
 _LEVELS = {"5%": 0.05, "median": 0.5, "95%": 0.95}
+_OF_GENERATORS = ("blocks", "critic", "steps", "samples", "device")
+_OF_GAMES = ("discriminator", "scatter", "steps", "samples", "device")
+# Each method's class in `simulations`, and the options that apply to it.
+_METHODS = {
+    "momgan": ("MoMGAN", _OF_GENERATORS),
+    "wgan": ("MoMGAN", _OF_GENERATORS),
+    "jsgan": ("JSGAN", _OF_GAMES),
+    "tvgan": ("TVGAN", _OF_GAMES),
+    "fgan": ("FGAN", ("divergence", *_OF_GAMES)),
+    "matrix-depth": ("MatrixDepthCovariance", ("steps", "samples")),
+    "mcd": ("MinCovDet", ("samples",)),
+    "mean": ("SampleMean", ("samples",)),
+    "tukey": ("TukeyMedian", ("steps",)),
+    "median": ("CoordinatewiseMedian", ()),
+    "deepest-regression": ("DeepestRegression", ("response", "steps")),
+}
+
+
+@dataclass(frozen=True)
+class _Output:
+    """Writes tables in the dialect of the data."""
+
+    data: Path
+    folder: Path
+    reading: Reading
+
+    def prepare(self, *names: str) -> None:
+        for name in names:
+            if (self.folder / name).exists() and self.data.samefile(self.folder / name):
+                raise ValueError(
+                    f"{name} would replace the data, {str(self.data)!r}; give another --out"
+                )
+        prepare_folder(self.folder, names)
+
+    def write(self, name: str, table: pd.DataFrame, header: bool = True) -> None:
+        sep, decimal = csv_marks(self.reading.sep, self.reading.decimal)
+        names = [_as_text(column) for column in table.columns]
+        text = table.to_csv(
+            index=False, header=header and names, sep=sep, decimal=decimal, lineterminator="\n"
+        )
+        write_atomically(self.folder / name, text.encode(self.reading.encoding))
+
+
+def _as_text(name: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
+    return f"'{name}" if name[0] in "=+-@" else name
 
 
 def run_fit(
-    data: Path, reading: Reading, options: dict[str, Any], samples: int | None, out: Path
+    data: Path, reading: Reading, method: str, options: dict[str, Any], seed: int, out: Path | None
 ) -> None:
-    table, gan = read_table(data, **asdict(reading)), MoMGAN(**options)
-    count = len(table) if samples is None else whole_number("samples", samples)
-    check_memory(f"a file of {count} points", 100 * count * table.shape[1])
-    gan.plan(table)
-    if (out / _SAMPLE).exists() and data.samefile(out / _SAMPLE):
-        raise ValueError(f"the sample would replace the data, {str(data)!r}; give another --out")
-    folder = prepare_folder(out, [_SAMPLE, _MODEL])
-    gan.fit(table).save(folder / _MODEL)
-    sample = gan.sample_frame(count)
-    # A leading apostrophe keeps a spreadsheet from running a name as a formula.
-    names = [f"'{name}" if name[0] in "=+-@" else name for name in sample.columns]
-    sep, decimal = csv_marks(reading.sep, reading.decimal)
-    text = sample.to_csv(
-        index=False,
-        header=has_names(table) and names,
-        sep=sep,
-        decimal=decimal,
-        lineterminator="\n",
-    )
-    write_atomically(folder / _SAMPLE, text.encode(reading.encoding))
+    name, accepted = _METHODS[method]
+    if unused := [option for option in options if option not in accepted]:
+        raise ValueError(f"--{unused[0]} does not apply to --method {method}")
+    if method == "wgan":
+        if options.get("blocks", 1) not in ("auto", 1):
+            raise ValueError(f"a WGAN has one block, got --blocks {options['blocks']}")
+        options["blocks"] = 1
+    table = sim.read_table(data, **asdict(reading))
+    count = whole_number("samples", options.pop("samples", len(table)))
+    if "samples" in accepted:
+        check_memory(f"a file of {count} points", 100 * count * table.shape[1])
+    responses = options.pop("response", [table.columns[-1]])
+    if name != "MoMGAN" and "steps" in options:
+        options["max_steps"] = options.pop("steps")
+    estimator = getattr(sim, name)(**options)
+    if hasattr(estimator, "random_state"):
+        estimator.random_state = seed
+    default_out = Path("results", data.stem if name == "MoMGAN" else f"{data.stem}-{method}")
+    output = _Output(data, (out or default_out).expanduser(), reading)
+    if name == "MoMGAN":
+        _fit_generator(estimator, table, count, output)
+    elif name == "DeepestRegression":
+        _fit_regression(estimator, table, responses, output)
+    else:
+        _fit_location(estimator, table, count, output)
 
+
+def _fit_generator(gan: Any, table: pd.DataFrame, count: int, output: _Output) -> None:
+    gan.plan(table)
+    output.prepare(_SAMPLE, _MODEL)
+    gan.fit(table).save(output.folder / _MODEL)
+    sample = gan.sample_frame(count)
+    output.write(_SAMPLE, sample, has_names(table))
     quantiles = {
-        f"{source} {level}": [f"{value:.4g}" for value in points.quantile(share)]
+        f"{source} {level}": points.quantile(share).to_numpy()
         for level, share in _LEVELS.items()
         for source, points in (("data", table), ("fit", sample))
     }
     used = gan.settings_
     title = f"{len(table)} rows, K = {used.blocks}, {used.critic} critic, {used.frame} frame"
-    print_table(
-        pd.DataFrame({"column": sample.columns, **quantiles}), title, quantiles.__contains__
-    )
-    print(f"{count} generated rows and the model are in {folder}")
+    _print_figures(title, sample.columns, quantiles)
+    print(f"{count} generated rows and the model are in {output.folder}")
+
+
+def _fit_location(estimator: Any, table: pd.DataFrame, count: int, output: _Output) -> None:
+    is_gaussian = hasattr(estimator, "sample")
+    files = [_ESTIMATE, _SAMPLE, _ROWS] if is_gaussian else [_ESTIMATE]
+    output.prepare(*files)
+    estimator.fit(table)
+    shown = {"location": estimator.location_}
+    written = dict(shown)
+    if is_gaussian:
+        rows = pd.DataFrame({"squared distance": estimator.mahalanobis(table)})
+        shown["standard deviation"] = np.sqrt(np.diag(estimator.covariance_))
+        written |= {
+            f"covariance with {name}": column
+            for name, column in zip(table, estimator.covariance_, strict=True)
+        }
+        output.write(
+            _SAMPLE, pd.DataFrame(estimator.sample(count), columns=table.columns), has_names(table)
+        )
+        output.write(_ROWS, rows)
+    output.write(_ESTIMATE, pd.DataFrame({"column": map(_as_text, table.columns), **written}))
+    _print_figures(_title(estimator, table), table.columns, shown)
+    print(f"Wrote {', '.join(files)} in {output.folder}")
+
+
+def _fit_regression(
+    estimator: Any, table: pd.DataFrame, responses: Sequence[str], output: _Output
+) -> None:
+    check_keys("the table", responses, list(table.columns), noun="column")
+    x, y = table.drop(columns=list(responses)), table[list(dict.fromkeys(responses))]
+    if x.columns.empty:
+        raise ValueError("a regression needs a column besides its responses, got none")
+    output.prepare(_ESTIMATE, _ROWS)
+    estimator.fit(x, y)
+    fitted = np.column_stack([estimator.intercept_, estimator.coef_])
+    shown = {f"coefficient for {name}": row for name, row in zip(y, fitted, strict=True)}
+    terms = ["(intercept)", *x.columns]
+    output.write(_ESTIMATE, pd.DataFrame({"column": map(_as_text, terms), **shown}))
+    output.write(_ROWS, (y - estimator.predict(x)).add_prefix("residual of "))
+    _print_figures(_title(estimator, table), terms, shown)
+    print(f"Wrote {_ESTIMATE}, {_ROWS} in {output.folder}")
+
+
+def _title(estimator: Any, table: pd.DataFrame) -> str:
+    title = f"{len(table)} rows"
+    if hasattr(estimator, "depth_"):
+        title += (
+            f", depth {estimator.depth_:.3g} ({'exact' if estimator.is_exact_ else 'by search'})"
+        )
+    return title
+
+
+def _print_figures(title: str, names: Any, figures: dict[str, Any]) -> None:
+    cells = {name: [f"{value:.4g}" for value in values] for name, values in figures.items()}
+    print_table(pd.DataFrame({"column": list(names), **cells}), title, cells.__contains__)

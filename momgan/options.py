@@ -1,11 +1,15 @@
 """Groups of options that several commands share."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 Several = Parameter(consume_multiple=True)
+Method = Literal[
+    "momgan", "wgan", "jsgan", "tvgan", "fgan", "matrix-depth", "mcd", "mean", "tukey", "median",
+    "deepest-regression",
+]  # fmt: skip
 
 
 @Parameter(name="*")

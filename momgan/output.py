@@ -12,6 +12,11 @@ def figure_files(*stems: str) -> list[str]:
     return [f"{stem}.{kind}" for stem in stems for kind in ("png", "pdf")]
 
 
+def mark_as_quick(figure: Figure) -> Figure:
+    figure.suptitle("Quick run, with few seeds and short training: not for citing")
+    return figure
+
+
 def save_figure(figure: Figure, folder: Path, stem: str) -> None:
     for name in figure_files(stem):
         content = BytesIO()

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from figures import rate_figure, study_figures
 from momgan.options import Running
-from momgan.output import figure_files, save_figure
+from momgan.output import figure_files, mark_as_quick, save_figure
 from momgan.printing import print_table
 from momgan.progress import fit_progress
 from simulations import Study, StudyResult, collect_study, forecast_study, run_study
@@ -24,13 +24,22 @@ Draw = Callable[[StudyResult], dict[str, Figure]]
 
 
 def run_command(study: Study, out: Path, running: Running, draw: Draw = study_figures) -> None:
+    if result := obtain_result(study, out, running):
+        print_summary(result)
+        for stem, figure in draw(result).items():
+            save_figure(figure, out, stem)
+        print(f"Tables and figures are in {out}")
+
+
+def obtain_result(study: Study, out: Path, running: Running) -> StudyResult | None:
+    """None after a dry run."""
     workers = running.workers
     if workers is None:
         workers = min(joblib.cpu_count(), _MOST_DEFAULT_WORKERS)
     whole_number("workers", workers)
     if running.dry_run:
         print(forecast_study(study, out, workers, shard=running.shard))
-        return
+        return None
     if running.collect:
         result = collect_study(study, out)
         if result.missing == len(result.runs):
@@ -44,10 +53,7 @@ def run_command(study: Study, out: Path, running: Running, draw: Draw = study_fi
             result = run_study(
                 study, out, workers, report, cluster=running.scheduler, shard=running.shard
             )
-    _print_summary(result)
-    for stem, figure in draw(result).items():
-        save_figure(figure, out, stem)
-    print(f"Tables and figures are in {out}")
+    return result
 
 
 def run_rates(study: Study, profile: Profile, out: Path | None, running: Running) -> None:
@@ -57,15 +63,13 @@ def run_rates(study: Study, profile: Profile, out: Path | None, running: Running
             drawn["rates"] = rate_figure(result, FULL_ROWS)
         elif len(result.description.n) == 1:
             drawn["rates"] = rate_figure(result)
-        for figure in drawn.values() if profile == "quick" else ():
-            figure.suptitle("Quick run, with few seeds and short training: not for citing")
-        return drawn
+        return {stem: mark_as_quick(f) if profile == "quick" else f for stem, f in drawn.items()}
 
     default_out = Path("results", "rates" if profile == "default" else f"rates-{profile}")
     run_command(study, out or default_out, running, draw)
 
 
-def _print_summary(result: StudyResult) -> None:
+def print_summary(result: StudyResult) -> None:
     study = result.description
     has_slopes = len(study.n) > 1
     title = "Slope of log error against log n" if has_slopes else "Mean error"

@@ -4,8 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from simulations.data.contamination import Adversary, Contamination, HuberMixture, Outliers
+from simulations.data.gaussian import Gaussian, LinearModel
 from simulations.data.holder import HolderTarget
-from simulations.data.noise import CauchyNoise, Corner, FarCluster, GaussianNoise, ParetoNoise
+from simulations.data.noise import (
+    CauchyNoise,
+    Corner,
+    FarCluster,
+    GaussianCluster,
+    GaussianNoise,
+    ParetoNoise,
+)
 from simulations.data.targets import BetaMixture, Target, TransformTarget, Uniform
 from simulations.distances.error import HolderError, SurrogateError, W1Error, holder_distance
 from simulations.distances.exact import wasserstein
@@ -17,13 +25,22 @@ if TYPE_CHECKING:
     from simulations.gan.median import median_of_means
     from simulations.gan.search import BlockSearch, search_blocks
     from simulations.gan.staircase import ProofGenerator, proof_generator
+    from simulations.huber.baselines import CoordinatewiseMedian, MinCovDet, SampleMean
+    from simulations.huber.deepest import DeepestRegression, MatrixDepthCovariance, TukeyMedian
+    from simulations.huber.depths import Depths, halfspace_depth, matrix_depth, regression_depth
+    from simulations.huber.errors import LocationError, RegressionError, ScatterError
+    from simulations.huber.fgan import FGAN, JSGAN, TVGAN
+    from simulations.huber.landscape import tv_landscape
+    from simulations.huber.settling import ConvergenceError
     from simulations.studies.forecast import Forecast, forecast_study
+    from simulations.studies.huber import HUBER_STUDIES, huber_study
     from simulations.studies.rates import rates_study
     from simulations.studies.result import StudyResult
     from simulations.studies.runner import collect_study, run_study
     from simulations.studies.study import CleanSample, Estimator, Study
     from simulations.studies.study_file import read_study
     from simulations.studies.sweep import Sweep
+    from simulations.studies.worst import worst_case
     from simulations.tables import read_table
 
 # These load torch or pandas, so each is imported when first used.
@@ -39,52 +56,85 @@ _LATE = {
     "studies.study": ("CleanSample", "Estimator", "Study"),
     "studies.study_file": ("read_study",),
     "studies.sweep": ("Sweep",),
+    "huber.baselines": ("CoordinatewiseMedian", "MinCovDet", "SampleMean"),
+    "huber.deepest": ("DeepestRegression", "MatrixDepthCovariance", "TukeyMedian"),
+    "huber.depths": ("Depths", "halfspace_depth", "matrix_depth", "regression_depth"),
+    "huber.errors": ("LocationError", "RegressionError", "ScatterError"),
+    "huber.fgan": ("FGAN", "JSGAN", "TVGAN"),
+    "huber.settling": ("ConvergenceError",),
+    "huber.landscape": ("tv_landscape",),
+    "studies.huber": ("HUBER_STUDIES", "huber_study"),
+    "studies.worst": ("worst_case",),
     "tables": ("read_table",),
 }
 
 __all__ = [
+    "FGAN",
+    "HUBER_STUDIES",
+    "JSGAN",
+    "TVGAN",
     "Adversary",
     "BetaMixture",
     "BlockSearch",
     "CauchyNoise",
     "CleanSample",
     "Contamination",
+    "ConvergenceError",
+    "CoordinatewiseMedian",
     "Corner",
+    "DeepestRegression",
+    "Depths",
     "DivergenceError",
     "Estimator",
     "FarCluster",
     "Forecast",
+    "Gaussian",
+    "GaussianCluster",
     "GaussianNoise",
     "HolderError",
     "HolderTarget",
     "HuberMixture",
+    "LinearModel",
+    "LocationError",
+    "MatrixDepthCovariance",
     "Measurement",
+    "MinCovDet",
     "MoMGAN",
     "Outliers",
     "ParetoNoise",
     "ProofGenerator",
+    "RegressionError",
+    "SampleMean",
+    "ScatterError",
     "Study",
     "StudyResult",
     "SurrogateError",
     "Sweep",
     "Target",
     "TransformTarget",
+    "TukeyMedian",
     "Uniform",
     "W1Error",
     "collect_study",
     "fit_stack",
     "forecast_study",
+    "halfspace_depth",
     "holder_bracket",
     "holder_distance",
+    "huber_study",
+    "matrix_depth",
     "median_of_means",
     "proof_generator",
     "rates_study",
     "read_study",
     "read_table",
+    "regression_depth",
     "run_study",
     "search_blocks",
     "spline_surrogate",
+    "tv_landscape",
     "wasserstein",
+    "worst_case",
 ]
 
 

@@ -63,6 +63,34 @@ def as_points(name: str, values: ArrayLike, p: int | None = None) -> Array:
     return points
 
 
+def as_vector(name: str, values: ArrayLike, p: int) -> Array:
+    """p numbers, or one for all."""
+    array = as_finite(name, values)
+    if array.shape not in ((), (p,)):
+        raise ValueError(f"{name} must be a number or have shape ({p},), got {array.shape}")
+    return np.broadcast_to(array, p).copy()
+
+
+def as_covariance(name: str, values: ArrayLike, p: int) -> Array:
+    """A positive definite matrix (p, p). A number stands for that multiple of the identity."""
+    array = as_finite(name, values)
+    matrix = array * np.eye(p) if array.ndim == 0 else array
+    if matrix.shape != (p, p):
+        raise ValueError(f"{name} must be a number or have shape ({p}, {p}), got {array.shape}")
+    if np.diag(matrix).min() > 0:
+        scales = np.sqrt(np.diag(matrix))
+        unit = matrix / scales / scales[:, None]
+        if np.allclose(unit, unit.T) and np.linalg.eigvalsh(unit)[0] > 1e-14:
+            return matrix
+    raise ValueError(f"{name} must be symmetric and positive definite")
+
+
+def check_flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, got {value!r}")
+    return bool(value)
+
+
 def whole_number(name: str, value: object, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name} must be a whole number of at least {least}, got {value!r}")

@@ -26,6 +26,25 @@ class FarCluster:
 
 
 @dataclass(frozen=True)
+class GaussianCluster:
+    """N(μ, spread² I), with μ on the main diagonal, `distance` from the origin whatever p is."""
+
+    distance: float
+    spread: float = 1.0
+
+    def __post_init__(self) -> None:
+        real_number("distance", self.distance, 0)
+        real_number("spread", self.spread, 0)
+
+    def __call__(self, count: int, p: int, rng: np.random.Generator) -> Array:
+        return rng.normal(self.distance / np.sqrt(p), self.spread, (count, p))
+
+    def __str__(self) -> str:
+        kind = f"a cluster of spread {self.spread:g}" if self.spread else "a point mass"
+        return f"{kind} at distance {self.distance:g}"
+
+
+@dataclass(frozen=True)
 class Corner:
     """Uniform on the small cube of side `size` at the corner (1, ..., 1)."""
 

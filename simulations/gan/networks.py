@@ -1,11 +1,12 @@
-"""A stack of independent ReLU networks, with the backward pass written out.
+"""A stack of independent networks, with the backward pass written out.
 
 Batches have shape (replicas, features, points). All parameters share one flat tensor, so that an
 optimiser step is a handful of operations however many layers and replicas there are.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 import torch
@@ -15,6 +16,8 @@ from simulations.validation import Array
 
 Layer = tuple[Array, Array]
 """Weights (outputs, inputs) and biases (outputs,)."""
+Activation = Literal["relu", "sigmoid", "ramp"]
+"""The ramp is min(max(x + 1/2, 0), 1)."""
 
 
 def plain_layers(sizes: Sequence[int], rng: np.random.Generator) -> list[Layer]:
@@ -43,7 +46,17 @@ def spread_layers(
 
 
 class StackedNetwork:
-    def __init__(self, replicas: Sequence[Sequence[Layer]], device: torch.device) -> None:
+    """Hidden layers are ReLU unless `activations` names one for each."""
+
+    def __init__(
+        self,
+        replicas: Sequence[Sequence[Layer]],
+        device: torch.device,
+        activations: Sequence[Activation] = (),
+    ) -> None:
+        kinds = activations or ["relu"] * (len(replicas[0]) - 1)
+        self._activate = [_ACTIVATIONS[kind][0] for kind in kinds]
+        self._pull_back = [_ACTIVATIONS[kind][1] for kind in kinds]
         parts = []
         for layer in zip(*replicas, strict=True):
             parts.append(np.stack([weight for weight, _ in layer]))
@@ -70,15 +83,16 @@ class StackedNetwork:
     def forward(self, points: Tensor) -> tuple[Tensor, list[Tensor]]:
         """The output, and the input of each layer."""
         inputs = [points]
-        for weight, bias in zip(self.weights[:-1], self.biases[:-1], strict=True):
-            inputs.append(torch.baddbmm(bias, weight, inputs[-1]).relu_())
+        for activate, weight, bias in zip(self._activate, self.weights, self.biases, strict=False):
+            inputs.append(activate(torch.baddbmm(bias, weight, inputs[-1])))
         return torch.baddbmm(self.biases[-1], self.weights[-1], inputs[-1]), inputs
 
     def backward(self, inputs: list[Tensor], output_gradient: Tensor) -> list[Tensor]:
-        """The gradient at each layer's output, before its ReLU."""
+        """The gradient at each layer's output, before its activation."""
         deltas = [output_gradient]
-        for transposed, hidden in zip(self._transposed[:0:-1], inputs[:0:-1], strict=True):
-            deltas.append(_where_active(torch.bmm(transposed, deltas[-1]), hidden))
+        for layer in range(len(self._pull_back), 0, -1):
+            above = torch.bmm(self._transposed[layer], deltas[-1])
+            deltas.append(self._pull_back[layer - 1](above, inputs[layer]))
         return deltas[::-1]
 
     def input_gradient(self, deltas: list[Tensor]) -> Tensor:
@@ -90,10 +104,15 @@ class StackedNetwork:
             torch.bmm(delta, hidden.mT, out=self._weight_gradients[layer])
             torch.sum(delta, dim=2, keepdim=True, out=self._bias_gradients[layer])
 
+    def decay_weights(self, decay: float) -> None:
+        """Add to `gradient` that of decay · ‖weights‖² / 2. Biases go free."""
+        for weight, gradient in zip(self.weights, self._weight_gradients, strict=True):
+            gradient.add_(weight, alpha=decay)
+
     def store_slope_gradient(
         self, inputs: list[Tensor], deltas: list[Tensor], values: Tensor, directions: Tensor
     ) -> None:
-        """Fill `gradient` for Σ_i values_i f(x_i) + directions_i · ∇f(x_i).
+        """Fill `gradient` for Σ_i values_i f(x_i) + directions_i · ∇f(x_i), for a ReLU f.
 
         `deltas` is the backward pass of f itself. A slope is the same network without biases and
         with its ReLUs frozen, so both terms share that pass.
@@ -111,3 +130,14 @@ def _where_active(gradient: Tensor, hidden: Tensor) -> Tensor:
     # ReLU's own backward kernel: one pass, where a mask and a product take three.
     active: Tensor = torch.ops.aten.threshold_backward.default(gradient, hidden, 0)
     return active
+
+
+# Each activation, in place, and the gradient below it given the gradient above and its output.
+_ACTIVATIONS: dict[str, tuple[Callable[[Tensor], Tensor], Callable[[Tensor, Tensor], Tensor]]] = {
+    "relu": (torch.relu_, _where_active),
+    "sigmoid": (torch.sigmoid_, torch.ops.aten.sigmoid_backward.default),
+    "ramp": (
+        lambda values: values.add_(0.5).clamp_(0, 1),
+        lambda gradient, hidden: torch.ops.aten.hardtanh_backward.default(gradient, hidden, 0, 1),
+    ),
+}

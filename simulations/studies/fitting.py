@@ -18,15 +18,16 @@ from threadpoolctl import ThreadpoolController
 
 from simulations.distances.drawing import drawing_method
 from simulations.distances.measurement import Measurement
-from simulations.gan.estimator import MoMGAN, fit_stack
+from simulations.gan.estimator import MoMGAN
 from simulations.gan.trainer import one_torch_thread
 from simulations.studies.description import Run
 from simulations.studies.isolation import copy_of, seeded
 from simulations.studies.metrics import Distance, EmpiricalLaw
 from simulations.studies.packages import OUR_CODE, is_library, versions
 from simulations.studies.sampling import Purpose, draw_data, run_rng, run_seed
+from simulations.studies.stacks import STACKED
 from simulations.studies.store import Record
-from simulations.studies.study import KINDS, CleanSample
+from simulations.studies.study import KINDS, CleanSample, is_regressor
 from simulations.studies.units import Unit
 from simulations.validation import Array
 
@@ -160,12 +161,12 @@ def _fit(task: Task) -> list[Any]:
             object.__setattr__(estimator, "random_state", task.seed_for(Purpose.FIT, seed))
         return estimator
 
-    if type(method.piece) is not MoMGAN:
+    if type(method.piece) not in STACKED:
         (seed,) = seeds
         estimator, observed = prepared(seed), task.data(seed)[1]
         try:
             with seeded(task.seed_for(Purpose.FIT, seed), method.generators):
-                estimator.fit(observed)
+                estimator.fit(*_arguments(estimator, task.target.piece, observed))
         except FloatingPointError:
             return [None]
         return [estimator]
@@ -174,8 +175,16 @@ def _fit(task: Task) -> list[Any]:
     seed_in = dict(zip(slots, seeds, strict=True))
     stack = [seed_in.get(slot, seeds[0]) for slot in range(task.stack_width)]
     gans = [prepared(seed) for seed in stack]
-    converged = fit_stack(gans, [task.data(seed)[1] for seed in stack])
+    converged = STACKED[type(method.piece)](gans, [task.data(seed)[1] for seed in stack])
     return [gans[slot] if converged[slot] else None for slot in slots]
+
+
+def _arguments(estimator: Any, target: Any, observed: Array) -> list[Array]:
+    """A regressor takes the last `responses` columns as y."""
+    if not is_regressor(estimator):
+        return [observed]
+    x, y = np.hsplit(observed, [-target.responses])
+    return [x, y[:, 0] if target.responses == 1 else y]
 
 
 def _measure(task: Task, run: Run, generator: Any) -> Measurement:

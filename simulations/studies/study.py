@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, runtime_checkable
 
-from sklearn.base import clone
+from sklearn.base import RegressorMixin, clone
+from sklearn.pipeline import Pipeline
 
 from simulations.data.contamination import Contamination
 from simulations.data.targets import Target
 from simulations.distances.drawing import checked_target_points
 from simulations.gan.estimator import MoMGAN
 from simulations.gan.planning import check_stack_memory
+from simulations.huber.fgan import FGAN
 from simulations.studies.metrics import Distance, Metric
 from simulations.studies.sampling import draw_data
 from simulations.studies.sweep import MAX_VARIANTS, Sweep, Variant, limited_list, variants
@@ -33,11 +35,18 @@ KINDS = ("method", "target", "contamination", "metric")
 
 @runtime_checkable
 class Estimator(Protocol):
-    """A study fits a copy, after setting its `random_state` if it has one."""
+    """A study fits a copy, after setting its `random_state` if it has one.
+
+    The distances also need `sample(count)`. A scikit-learn regressor is given X and y.
+    """
 
     def fit(self, X: Array, /) -> object: ...
 
-    def sample(self, count: int, /) -> Array: ...
+
+def is_regressor(method: object) -> bool:
+    return isinstance(method, RegressorMixin) or (
+        isinstance(method, Pipeline) and is_regressor(method[-1])
+    )
 
 
 @dataclass(frozen=True)
@@ -61,12 +70,12 @@ class Study:
     b : the smoothness of the distance's test functions: one value, several or none. 1 is W1.
     metrics : further errors by name, each a function `(generator, target, rng)`.
     resolution : of the distances; see `W1Error`.
-    stack_width : how many seeds of a `MoMGAN` train side by side. It changes the rounding, and so
-        the exact results.
+    stack_width : how many seeds of a `MoMGAN` or an f-GAN train side by side. It changes the
+        rounding, and so the exact results.
     """
 
     targets: Target | Sweep | Sequence[Any] | Mapping[str, Any]
-    methods: Mapping[str, Estimator | CleanSample | Sweep]
+    methods: Mapping[str, Any]
     n: int | Sequence[int] = (64, 256, 1024, 4096, 16384)
     seeds: int | Sequence[int] = 16
     contamination: Contamination | Sweep | Sequence[Any] | Mapping[str, Any] | None = None
@@ -136,6 +145,8 @@ class Study:
         seed, extremes = self.seed_list[0], sorted({self.sizes[0], self.sizes[-1]})
         distances = [v.piece for v in pieces["metric"] if isinstance(v.piece, Distance)]
         has_clean_sample = any(isinstance(v.piece, CleanSample) for v in pieces["method"])
+        for method in pieces["method"]:
+            _check_suits(method, pieces["target"], bool(distances))
         planned = set()
         for target, contamination, n in itertools.product(
             [v.piece for v in pieces["target"]], pieces["contamination"], extremes
@@ -156,12 +167,28 @@ class Study:
                     self._check_plan(method, observed)
 
     def _check_plan(self, method: Variant, observed: Array) -> None:
-        if isinstance(method.piece, MoMGAN):
-            try:
+        try:
+            if isinstance(method.piece, FGAN):
+                method.piece.plan(observed, self.stack_width)
+            elif isinstance(method.piece, MoMGAN):
                 settings, _ = method.piece.plan(observed)
                 check_stack_memory(settings, len(observed), observed.shape[1], self.stack_width)
-            except ValueError as error:
-                raise ValueError(f"method {method.label!r}: {error}") from None
+        except ValueError as error:
+            raise ValueError(f"method {method.label!r}: {error}") from None
+
+
+def _check_suits(method: Variant, targets: list[Variant], has_distances: bool) -> None:
+    if has_distances and not (
+        isinstance(method.piece, CleanSample) or hasattr(method.piece, "sample")
+    ):
+        raise ValueError(
+            f"method {method.label!r} needs `sample(count)` for the distances; without them, give "
+            "b=() and metrics such as LocationError()"
+        )
+    if is_regressor(method.piece) and not all(hasattr(t.piece, "responses") for t in targets):
+        raise ValueError(
+            f"method {method.label!r} is a regressor, and needs a LinearModel as target"
+        )
 
 
 def _expand(entries: Any, name: Any = None, is_target: bool = False) -> list[Variant]:
@@ -183,7 +210,7 @@ def _in_a_box(method: Any) -> Any:
 
 
 _NEEDS = {
-    "method": "must be an object with `fit(X)` and `sample(count)`",
+    "method": "must be an object with `fit(X)`",
     "target": "must have `p` and `sample(n, rng)`",
     "contamination": "must be None or have `contaminate(points, rng)` and `meets_a1`",
     "metric": "must be a function `(generator, target, rng)`",

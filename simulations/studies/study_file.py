@@ -22,6 +22,9 @@ _TYPES = (
     "Adversary", "BetaMixture", "CauchyNoise", "CleanSample", "Corner", "FarCluster",
     "GaussianNoise", "HolderTarget", "HuberMixture", "MoMGAN", "MoMGAN.theorem", "Outliers",
     "ParetoNoise", "Uniform", "none",
+    "CoordinatewiseMedian", "DeepestRegression", "FGAN", "Gaussian", "GaussianCluster", "JSGAN",
+    "LinearModel", "LocationError", "MatrixDepthCovariance", "MinCovDet", "RegressionError",
+    "SampleMean", "ScatterError", "TVGAN", "TukeyMedian",
 )  # fmt: skip
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass, field
 
-from simulations.gan.estimator import MoMGAN
 from simulations.studies.description import Description, Run
+from simulations.studies.stacks import STACKED
 from simulations.studies.study import CleanSample
 from simulations.studies.sweep import Variant
 
@@ -39,7 +39,7 @@ def plan_units(
     for run in description.runs():
         method, target, contamination, _ = description.pieces_of(run).values()
         piece = methods[run.method].piece
-        is_stacked = type(piece) in (MoMGAN, CleanSample)
+        is_stacked = type(piece) in (*STACKED, CleanSample)
         stack = run.seed // description.stack_width if is_stacked else run.seed
         cost = type(piece) is not CleanSample, target.p, run.n
         place = *cost, target.fingerprint, contamination.fingerprint, method.fingerprint, -stack

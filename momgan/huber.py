@@ -1,0 +1,110 @@
+"""`momgan huber`: the studies of Gao's talk, with a figure for each claim."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from bounds import Setting, talk_rate
+from figures import landscape_figure, study_figures, worst_case_figure
+from momgan.options import Running
+from momgan.output import figure_files, mark_as_quick, save_figure
+from momgan.printing import print_table
+from momgan.study import obtain_result, print_summary
+from simulations import StudyResult, huber_study, tv_landscape, worst_case
+from simulations.files import prepare_folder, write_atomically
+from simulations.studies.huber import AXES, PROBLEMS, RESPONSES
+from simulations.validation import check_keys
+
+FIGURES = (*PROBLEMS, "hidden-layers", "covariance-classes", "tv-gan", "tv-landscape")
+_X = {"clean": "n", "n": "n", "p": "p", "eps": "fraction"}
+_RATES = {
+    "location": {"p/n + ε²": "tukey-median", "p/n + p ε²": "coordinatewise-median"},
+    "scatter": {"p/n + ε²": "js-gan-covariance"},
+    "regression": {"pm/n ∨ ε²": "regression-depth"},
+}
+_MODELS = {
+    "location": "Squared error of the location of N(0, I), whose scatter the GANs are told.",
+    "scatter": "Squared operator-norm error of the covariance of N(0, I). Matrix depth is told "
+    "the centre.",
+    "regression": f"Squared Frobenius error of the coefficients of m = {RESPONSES} responses on p "
+    "standard normal features, with unit noise.",
+}
+
+
+def run_huber(names: Sequence[str], quick: bool, out: Path, running: Running) -> None:
+    check_keys("momgan huber", names, FIGURES, noun="study")
+    for name in names or FIGURES:
+        if not running.dry_run:
+            out = prepare_folder(out, [*figure_files(name), f"{name}.csv"])
+        parts = [f"{name}-{axis}" for axis in AXES] if name in PROBLEMS else [name]
+        results = [
+            obtain_result(huber_study(part, quick), out / part, running)
+            for part in parts
+            if part != "tv-landscape"
+        ]
+        if not running.dry_run:
+            figure = draw_huber(name, [result for result in results if result], out)
+            save_figure(mark_as_quick(figure) if quick else figure, out, name)
+    if not running.dry_run:
+        print(f"Tables and figures are in {out}")
+
+
+def draw_huber(name: str, results: list[StudyResult], out: Path) -> Figure:
+    """Also prints the summary, and writes the plotted numbers."""
+    if name in PROBLEMS:
+        figure, table = _rates(name, results)
+    elif name == "tv-landscape":
+        landscapes = [tv_landscape(1.5), tv_landscape(10)]
+        figure = landscape_figure(landscapes)
+        table = pd.concat(
+            pd.DataFrame(
+                own.values.round(5), columns=[f"w = {w:z.1f}" for w in own.slopes]
+            ).set_index(
+                pd.MultiIndex.from_product(
+                    [[own.distance], own.locations.round(3)], names=["distance", "location"]
+                )
+            )
+            for own in landscapes
+        ).reset_index()
+    else:
+        print_summary(results[0])
+        (figure,), table = study_figures(results[0]).values(), results[0].means
+    write_atomically(out / f"{name}.csv", table.to_csv(index=False, lineterminator="\n").encode())
+    return figure
+
+
+def _rates(problem: str, results: list[StudyResult]) -> tuple[Figure, pd.DataFrame]:
+    rates, tables = _RATES[problem], [_with_rates(problem, worst_case(r)) for r in results]
+    clusters = dict.fromkeys(
+        piece.name for piece in results[-1].description.pieces["contamination"]
+    )
+    caption = (
+        f"{_MODELS[problem]} Each point is the worst, over the outliers' laws, of the mean of "
+        f"{len(results[0].description.seeds)} seeds, with its 95% interval. The laws: "
+        f"{'; '.join(clusters)}. The talk's rates have no constant, and are drawn with 1."
+    )
+    table = pd.concat([t.assign(study=axis) for t, axis in zip(tables, AXES, strict=True)])
+    label, rate = next(iter(rates.items()))
+    ratios = (table["mean"] / table[rate]).groupby(table["method"], sort=False)
+    shown = ratios.agg(["min", "median", "max"]).map("{:.3g}".format)
+    shown["failed fits"] = table.groupby("method")["failed"].sum().astype(str)
+    title = f"{problem.capitalize()}: worst squared error ÷ ({label})"
+    print_table(shown.reset_index(), title, lambda column: column != "method")
+    pairs = [(own, _X[axis]) for own, axis in zip(tables, AXES, strict=True)]
+    return worst_case_figure(pairs, rates, [caption]), table
+
+
+def _with_rates(problem: str, table: pd.DataFrame) -> pd.DataFrame:
+    table = table.assign(
+        fraction=table.get("fraction", 0.0), p=table["p"] - RESPONSES * (problem == "regression")
+    )
+    places = {
+        name: table[column].to_numpy()
+        for name, column in (("n", "n"), ("p", "p"), ("eps", "fraction"))
+    }
+    setting = Setting(**places, responses=RESPONSES, noise_variance=1, kappa=1)
+    return table.assign(
+        **{rate: talk_rate(rate, setting).value for rate in _RATES[problem].values()}
+    )

@@ -1,0 +1,228 @@
+"""Halfspace, regression, multi-task regression and matrix depth."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bounds.statement import check_choice
+from simulations.huber.counting import TIE, halfspace_counts, origin_count
+from simulations.huber.directions import SWARM, SlabScores, best_directions, searched_origin_count
+from simulations.huber.start import Coordinates, column_coordinates
+from simulations.validation import (
+    Array,
+    Seed,
+    as_covariance,
+    as_finite,
+    as_points,
+    as_vector,
+    check_memory,
+    random_generator,
+)
+
+Method = Literal["auto", "exact", "directions"]
+MAX_EXACT_STEPS = 10**10
+MAX_SUBPROBLEMS = 10**5
+
+
+class Depths(np.ndarray[Any, np.dtype[np.float64]]):
+    """An array of fractions. Unless `is_exact`, they are upper estimates, and print so."""
+
+    is_exact: bool
+
+    def __array_finalize__(self, source: Any) -> None:
+        self.is_exact = getattr(source, "is_exact", False)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        plain = np.asarray(array)
+        return plain[()] if return_scalar else plain
+
+    def __reduce__(self) -> Any:
+        return _marked, (np.asarray(self), self.is_exact)
+
+    def __repr__(self) -> str:
+        return f"Depths({np.asarray(self)}, {'exact' if self.is_exact else 'upper estimate'})"
+
+    def __str__(self) -> str:
+        return f"{np.asarray(self)}{'' if self.is_exact else ' (upper estimate)'}"
+
+
+def _marked(fractions: ArrayLike, is_exact: bool) -> Depths:
+    depths = np.asarray(fractions, dtype=np.float64).view(Depths)
+    depths.is_exact = is_exact
+    return depths
+
+
+def is_countable(n: int, d: int) -> bool:
+    """Whether the exact count of n vectors in d dimensions is within the limits."""
+    return d <= 2 or (n ** (d - 1) <= MAX_EXACT_STEPS and n ** (d - 3) <= MAX_SUBPROBLEMS)
+
+
+def _takes_exact(method: str, n: int, d: int) -> bool:
+    check_choice("method", method, "auto", "exact", "directions")
+    if method == "exact" and not is_countable(n, d):
+        raise ValueError(
+            f"an exact depth of n = {n} points in d = {d} dimensions is out of reach: n^(d-1) must "
+            f"be at most {MAX_EXACT_STEPS:.0e} and n^(d-3) at most {MAX_SUBPROBLEMS:.0e}; "
+            "method='directions' gives an upper estimate"
+        )
+    check_memory(f"a depth of {n} points in {d} dimensions", n * (48 * d + 20 * SWARM * (d > 3)))
+    return method == "exact" or (method == "auto" and d <= 3 and is_countable(n, d))
+
+
+def _count(vectors: Array, is_exact: bool, random_state: Seed) -> int:
+    if is_exact:
+        return origin_count(vectors)
+    return searched_origin_count(vectors, random_generator(random_state))
+
+
+def halfspace_depth(
+    points: ArrayLike, X: ArrayLike, *, method: Method = "auto", random_state: Seed = 0
+) -> Depths:
+    """For each point, the least share of X's rows in a closed halfspace that holds it.
+
+    "auto" is exact up to p = 3, and beyond that an upper estimate from optimised directions.
+
+    >>> halfspace_depth([[0, 0], [1, 1]], [[1, 1], [1, -1], [-1, 1], [-1, -1], [0, 0]])
+    Depths([0.6 0.2], exact)
+    """
+    data = as_points("X", X)
+    n, p = data.shape
+    if (
+        hasattr(points, "columns")
+        and hasattr(X, "columns")
+        and list(points.columns) != list(X.columns)
+    ):
+        raise ValueError(
+            f"points must have X's columns, {list(X.columns)}, got {list(points.columns)}"
+        )
+    given = as_finite("points", points)
+    queries = as_points("points", np.atleast_2d(given) if p > 1 else np.atleast_1d(given), p)
+    is_exact = _takes_exact(method, n, p)
+    # Powers of two scale without rounding, so ties stay ties.
+    scales = _binary_scales(data)
+    data, queries = _within_range(data, scales), _within_range(queries, scales)
+    if is_exact and p == 1:
+        line, places = np.sort(data[:, 0]), queries[:, 0]
+        counts: Any = np.minimum(line.searchsorted(places, "right"), n - line.searchsorted(places))
+    elif is_exact and p <= 3:
+        counts = halfspace_counts(queries, data)[0]
+    else:
+        counts = [_count(data - point, is_exact, random_state) for point in queries]
+    return _marked(np.divide(counts, n), is_exact)
+
+
+def _binary_scales(data: Array) -> Array:
+    """About each column's spread, from a few dozen rows."""
+    some = data[:: max(len(data) // 32, 1)] / 2
+    gaps = np.sort(np.abs(np.diff(some, axis=0, prepend=some[-1:])), axis=0)
+    # The median of the gaps that are not zero.
+    typical = gaps[(len(gaps) + (gaps == 0).sum(axis=0) - 1) // 2, np.arange(data.shape[1])]
+    if not typical.all():
+        typical = np.where(typical > 0, typical, np.ptp(data / 2, axis=0))
+    return np.asarray(np.ldexp(1.0, np.frexp(typical)[1] - 1))
+
+
+def _within_range(rows: Array, scales: Array) -> Array:
+    if (np.abs(rows) * 1e-150 > scales).any():
+        raise ValueError("values must lie within 1e150 times their column's spread of zero")
+    return rows / scales
+
+
+def regression_depth(
+    coef: ArrayLike,
+    X: ArrayLike,
+    y: ArrayLike,
+    intercept: ArrayLike | None = None,
+    *,
+    method: Method = "auto",
+    random_state: Seed = 0,
+) -> Depths:
+    """The depth of the fit y ≈ X @ coef.T + intercept, as an array of shape ().
+
+    It is the least share of rows with ⟨Uᵀx, residual⟩ ≥ 0, over all U. `coef` has shape (p,), or
+    (m, p) for the multi-task depth of m responses, as in scikit-learn. Without `intercept` the
+    model has none. "auto" is exact up to three coefficients, intercepts included.
+    """
+    design, responses = regression_data(X, y)
+    shape = responses.shape[1], design.shape[1]
+    slopes = np.atleast_2d(as_finite("coef", coef))
+    if slopes.shape != shape:
+        raise ValueError(f"coef must have shape {shape[np.ndim(y) == 1 :]}, got {np.shape(coef)}")
+    offsets = (
+        np.zeros(shape[0]) if intercept is None else as_vector("intercept", intercept, shape[0])
+    )
+    residuals = exact_residuals(
+        np.column_stack([design, np.ones(len(design))]), responses, np.vstack([slopes.T, offsets])
+    )
+    standard = standard_design(design, intercept is not None)[0]
+    is_exact = _takes_exact(method, len(design), standard.shape[1] * shape[0])
+    vectors = outer_rows(standard, column_coordinates(residuals, True).standardise(residuals))
+    return _marked(_count(vectors, is_exact, random_state) / len(design), is_exact)
+
+
+def regression_data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+    design, responses = as_points("X", X), as_points("y", y)
+    if len(design) != len(responses):
+        raise ValueError(f"X and y must have as many rows, got {len(design)} and {len(responses)}")
+    return design, responses
+
+
+def standard_design(design: Array, has_intercept: bool) -> tuple[Array, Coordinates]:
+    """Columns of like scale, then the column of ones."""
+    frame = column_coordinates(design, is_centred=not has_intercept)
+    scaled = (design - frame.centre) / np.diag(frame.root)
+    return np.column_stack([scaled, np.ones((len(design), int(has_intercept)))]), frame
+
+
+def exact_residuals(design: Array, responses: Array, coefficients: Array) -> Array:
+    """Those within rounding of zero are zero, as a fit through a point means them to be."""
+    residuals = responses - design @ coefficients
+    rounding = 1e-14 * (np.abs(responses) + np.abs(design) @ np.abs(coefficients))
+    typical = np.median(np.abs(residuals), axis=0)
+    return np.where(np.abs(residuals) > np.maximum(rounding, TIE * typical), residuals, 0.0)
+
+
+def outer_rows(design: Array, residuals: Array) -> Array:
+    return (design[:, :, None] * residuals[:, None, :]).reshape(len(design), -1)
+
+
+def matrix_depth(
+    matrix: ArrayLike,
+    X: ArrayLike,
+    location: ArrayLike = 0.0,
+    *,
+    method: Method = "auto",
+    random_state: Seed = 0,
+) -> Depths:
+    """The depth of a positive definite matrix Γ about `location`, as an array of shape ().
+
+    It is the least share of rows with (u·x)² ≥ uᵀΓu, or with (u·x)² < uᵀΓu, over all directions u.
+    "auto" is exact up to p = 2.
+    """
+    data = as_points("X", X)
+    n, p = data.shape
+    frame = Coordinates.of(as_vector("location", location, p), as_covariance("matrix", matrix, p))
+    rows = frame.standardise(data)
+    check_choice("method", method, "auto", "exact", "directions")
+    if method == "exact" and p > 2:
+        raise ValueError(f"the matrix depth is exact up to p = 2, got p = {p}")
+    if is_exact := p <= 2 and method != "directions":
+        outside = _outside_arcs(rows) if p == 2 else (np.abs(rows) >= 1 - TIE).sum(axis=0)
+    else:
+        check_memory(f"a depth of {n} points", 30 * SWARM * n)
+        directions = best_directions(SlabScores(rows), random_generator(random_state))
+        outside = (np.abs(directions @ rows.T) >= 1 - TIE).sum(axis=1)
+    return _marked(min(outside.min(), n - outside.max()) / n, is_exact)
+
+
+def _outside_arcs(rows: Array) -> Any:
+    """Every number of rows with |u·y| ≥ 1 that occurs, as u turns. Each row has a closed arc."""
+    lengths = np.hypot(*rows.T)
+    far = lengths >= 1 - TIE
+    half_widths = np.arccos(np.minimum(1 / lengths[far], 1)) + TIE
+    starts = (np.arctan2(rows[far, 1], rows[far, 0]) - half_widths + 1) % np.pi
+    ends = starts + np.minimum(2 * half_widths, np.pi - TIE)
+    order = np.argsort(np.concatenate([starts, ends % np.pi]), kind="stable")
+    changes = np.repeat([1, -1], len(starts))[order]
+    return (ends >= np.pi).sum() + np.concatenate([[0], changes.cumsum()])
