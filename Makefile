@@ -32,7 +32,7 @@ benchmarks: $(VENV)/.dev-installed
 	$(BIN)/python benchmarks/transport.py
 	$(BIN)/python benchmarks/huber.py
 	$(INSTALL) --no-deps data-depth
-	$(BIN)/python benchmarks/depth.py
+	$(BIN)/python benchmarks/halfspace.py
 
 formulas: $(VENV)/.installed
 	$(BIN)/python docs/write_formulas.py

@@ -15,6 +15,7 @@ TIE = 1e-11
 _COS, _SIN = np.cos(1.0), np.sin(1.0)
 _SLANT = (0.5403023058681398, 0.7390851332151607, 0.4023594781085251)
 _POINTS_PER_BUCKET = 3
+_KEY_STEPS = 2.0**61
 
 Counts = NDArray[np.int64]
 
@@ -56,18 +57,18 @@ def _plane_count(n: int, best: int, floats: Array, table: Counts) -> tuple[int, 
         left += rise - fall
         open_count += is_open
     if open_count:
-        kept = 0
+        # Whole numbers, with the change in the last bit, sort faster than an index does.
+        events, kept, current = np.empty(n, np.int64), 0, -1
         for i in range(n):
-            if rises[np.uint64(keys[i] * buckets)]:
-                keys[kept], changes[kept] = keys[i], changes[i]
-                kept += 1
-        order, current = np.argsort(keys[:kept]), -1
+            events[kept] = 2 * int(keys[i] * _KEY_STEPS) + (changes[i] > 0)
+            kept += rises[np.uint64(keys[i] * buckets)]
+        events[:kept].sort()
         for place in range(kept - 1):
-            key, next_key = keys[order[place]], keys[order[place + 1]]
+            key, next_key = (events[place] >> 1) / _KEY_STEPS, (events[place + 1] >> 1) / _KEY_STEPS
             if int(key * buckets) != current:
                 current = int(key * buckets)
                 left = falls[current]
-            left += int(changes[order[place]])
+            left += 2 * (events[place] & 1) - 1
             if (
                 min(left, n - left) < best
                 and next_key - key > TIE
@@ -167,6 +168,21 @@ def _offset_counts(columns: Array, points: Array) -> tuple[Counts, Array]:
     for i in range(len(points)):
         counts[i], normals[i] = _offset_count(columns, points[i], floats, table)
     return counts, normals
+
+
+@compiled
+def rescaled(data: Array, points: Array) -> tuple[Array, Array, float]:
+    """Both over a power of two near each column's spread, which keeps ties; and their largest."""
+    n, d = data.shape
+    scales, stride = np.ones(d), max(n // 16, 1)
+    for j in range(d):
+        gaps = np.abs(data[stride::stride, j] / 2 - data[: n - stride : stride, j] / 2)
+        gaps = np.sort(gaps[gaps > 0])
+        spread = gaps[(len(gaps) - 1) // 2] if len(gaps) else np.ptp(data[:, j] / 2)
+        if spread > 0:
+            scales[j] = 2.0 ** np.floor(np.log2(spread))
+    data, points = data / scales, points / scales
+    return data, points, max(np.abs(data).max(), np.abs(points).max())
 
 
 def halfspace_counts(points: Array, data: Array) -> tuple[Counts, Array]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bounds.statement import check_choice
-from simulations.huber.counting import TIE, halfspace_counts, origin_count
+from simulations.huber.counting import TIE, halfspace_counts, origin_count, rescaled
 from simulations.huber.directions import SWARM, SlabScores, best_directions, searched_origin_count
 from simulations.huber.start import Coordinates, column_coordinates
 from simulations.validation import (
@@ -99,9 +99,9 @@ def halfspace_depth(
     given = as_finite("points", points)
     queries = as_points("points", np.atleast_2d(given) if p > 1 else np.atleast_1d(given), p)
     is_exact = _takes_exact(method, n, p)
-    # Powers of two scale without rounding, so ties stay ties.
-    scales = _binary_scales(data)
-    data, queries = _within_range(data, scales), _within_range(queries, scales)
+    data, queries, largest = rescaled(np.array(data, order="C"), np.array(queries, order="C"))
+    if largest > 1e150:
+        raise ValueError("values must lie within 1e150 times their column's spread of zero")
     if is_exact and p == 1:
         line, places = np.sort(data[:, 0]), queries[:, 0]
         counts: Any = np.minimum(line.searchsorted(places, "right"), n - line.searchsorted(places))
@@ -110,23 +110,6 @@ def halfspace_depth(
     else:
         counts = [_count(data - point, is_exact, random_state) for point in queries]
     return _marked(np.divide(counts, n), is_exact)
-
-
-def _binary_scales(data: Array) -> Array:
-    """About each column's spread, from a few dozen rows."""
-    some = data[:: max(len(data) // 32, 1)] / 2
-    gaps = np.sort(np.abs(np.diff(some, axis=0, prepend=some[-1:])), axis=0)
-    # The median of the gaps that are not zero.
-    typical = gaps[(len(gaps) + (gaps == 0).sum(axis=0) - 1) // 2, np.arange(data.shape[1])]
-    if not typical.all():
-        typical = np.where(typical > 0, typical, np.ptp(data / 2, axis=0))
-    return np.asarray(np.ldexp(1.0, np.frexp(typical)[1] - 1))
-
-
-def _within_range(rows: Array, scales: Array) -> Array:
-    if (np.abs(rows) * 1e-150 > scales).any():
-        raise ValueError("values must lie within 1e150 times their column's spread of zero")
-    return rows / scales
 
 
 def regression_depth(

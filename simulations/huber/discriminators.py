@@ -48,7 +48,7 @@ class PlainDiscriminator:
         return layers
 
     def respond(self, points: Tensor) -> tuple[Tensor, Tensor]:
-        """Learn from a batch. Gives its logits, and the objective's gradient at generated points."""
+        """Learn from a batch. Gives its logits, and the gradient at its generated points."""
         game, logits = self._game, self.logits(points)
         real, fake = logits.tensor_split([game.real_batch], dim=2)
         pulls = [
