@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 import simulations as sim
 from momgan.options import Reading
@@ -120,7 +121,6 @@ def _fit_location(estimator: Any, table: pd.DataFrame, count: int, output: _Outp
     shown = {"location": estimator.location_}
     written = dict(shown)
     if is_gaussian:
-        rows = pd.DataFrame({"squared distance": estimator.mahalanobis(table)})
         shown["standard deviation"] = np.sqrt(np.diag(estimator.covariance_))
         written |= {
             f"covariance with {name}": column
@@ -129,9 +129,18 @@ def _fit_location(estimator: Any, table: pd.DataFrame, count: int, output: _Outp
         output.write(
             _SAMPLE, pd.DataFrame(estimator.sample(count), columns=table.columns), has_names(table)
         )
-        output.write(_ROWS, rows)
+        try:
+            distances = estimator.mahalanobis(table)
+        except ValueError as singular:
+            distances, remark = np.full(len(table), np.nan), f"{_ROWS} is blank: {singular}"
+        else:
+            far = (distances > special.chdtri(table.shape[1], 1e-3)).sum()
+            remark = f"{far} of {len(table)} rows lie outside the fit's 99.9% ellipsoid"
+        output.write(_ROWS, pd.DataFrame({"squared distance": distances}))
     output.write(_ESTIMATE, pd.DataFrame({"column": map(_as_text, table.columns), **written}))
     _print_figures(_title(estimator, table), table.columns, shown)
+    if is_gaussian:
+        print(remark)
     print(f"Wrote {', '.join(files)} in {output.folder}")
 
 
@@ -159,6 +168,8 @@ def _title(estimator: Any, table: pd.DataFrame) -> str:
         title += (
             f", depth {estimator.depth_:.3g} ({'exact' if estimator.is_exact_ else 'by search'})"
         )
+    if (best := getattr(estimator, "max_depth_", None)) and best > estimator.depth_:
+        title += f", the average of fits of depth {best:.3g}"
     return title
 
 

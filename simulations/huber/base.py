@@ -18,9 +18,13 @@ from simulations.validation import (
 
 
 class TableEstimator(BaseEstimator):  # type: ignore[misc]
+    def _forget(self) -> None:
+        """A fit that fails must not leave an earlier estimate to be taken for its own."""
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+
     def _note_columns(self, X: Any, count: int) -> None:
         self.n_features_in_ = count
-        self.__dict__.pop("feature_names_in_", None)
         if hasattr(X, "columns"):
             self.feature_names_in_ = np.array([str(name) for name in X.columns], dtype=object)
 
@@ -39,6 +43,7 @@ class LocationEstimator(TableEstimator):
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Fit to the rows of an array or data frame (n, p). A flat array is one column."""
+        self._forget()
         points = as_points("X", X)
         self._fit(points)
         self._note_columns(X, points.shape[1])
@@ -69,6 +74,13 @@ class GaussianEstimator(LocationEstimator):
         if variances[0] <= 1e-14 * variances[-1]:
             raise ValueError("the fitted covariance is singular, so it defines no distances")
         return np.asarray(((offsets / scales @ axes) ** 2 / variances).sum(axis=1))
+
+    def score(self, X: ArrayLike, y: None = None) -> float:
+        """The mean log-likelihood of the rows. Outliers among them will dominate it."""
+        distances, (scales, variances, _) = self.mahalanobis(X), self._principal_axes()
+        return float(
+            -(distances.mean() + np.log(2 * np.pi * variances).sum()) / 2 - np.log(scales).sum()
+        )
 
     def _principal_axes(self) -> tuple[Array, Array, Array]:
         """Of the correlations, since columns may differ in scale by more than float64 resolves."""

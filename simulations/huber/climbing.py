@@ -17,9 +17,10 @@ from simulations.huber.settling import (
     drift_tolerance,
     last_quarters,
 )
-from simulations.validation import Array, check_memory, whole_number
+from simulations.validation import Array, check_memory
 
 ROUND_STEPS = 50
+FEWEST_STEPS = FEWEST_ROUNDS * ROUND_STEPS
 _FOLLOWED = 12
 _RATE = 0.1
 # A move of one standard deviation changes a depth by about 0.4.
@@ -80,7 +81,6 @@ class MatrixClimb:
 
 def climb(problem: Climb, n: int, max_steps: int, rng: np.random.Generator) -> Array:
     """The estimate once its depth has stopped rising, or a `ConvergenceError`."""
-    whole_number("max_steps", max_steps, FEWEST_ROUNDS * ROUND_STEPS)
     d = problem.dimension
     check_memory(f"a search over {n} points in {d} dimensions", n * (150 * d + 30 * SWARM))
     swarm, estimates, depths = Swarm(d, rng), [], []

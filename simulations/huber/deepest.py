@@ -15,7 +15,7 @@ from sklearn.base import RegressorMixin
 
 from bounds.statement import check_choice
 from simulations.huber.base import GaussianEstimator, LocationEstimator, TableEstimator
-from simulations.huber.climbing import MatrixClimb, RegressionClimb, climb
+from simulations.huber.climbing import FEWEST_STEPS, MatrixClimb, RegressionClimb, climb
 from simulations.huber.deepest_region import deepest_point
 from simulations.huber.depths import (
     Method,
@@ -24,6 +24,7 @@ from simulations.huber.depths import (
     regression_data,
     regression_depth,
     standard_design,
+    within_range,
 )
 from simulations.huber.directions import rounding_map
 from simulations.huber.elemental import deepest_fits, is_enumerable, sign_regression
@@ -33,7 +34,14 @@ from simulations.huber.start import (
     concentrated_coordinates,
     scatter_coordinates,
 )
-from simulations.validation import Array, Seed, check_flag, positive_number, random_generator
+from simulations.validation import (
+    Array,
+    Seed,
+    check_flag,
+    positive_number,
+    random_generator,
+    whole_number,
+)
 
 GAUSSIAN_BETA = float(special.ndtri(0.75) ** 2)
 """The median of χ² with one degree: the deepest matrix of N(0, Σ) is this times Σ."""
@@ -49,6 +57,7 @@ class _Maximiser:
 
     def _takes_exact(self, is_feasible: bool, limits: str) -> bool:
         check_choice("method", self.method, "auto", "exact", "directions")
+        whole_number("max_steps", self.max_steps, FEWEST_STEPS)
         if self.method == "exact" and not is_feasible:
             raise ValueError(f"the exact maximum needs {limits}; use method='auto'")
         return is_feasible and self.method != "directions"
@@ -69,31 +78,45 @@ class TukeyMedian(_Maximiser, LocationEstimator):
     """
 
     def _fit(self, points: Array) -> None:
-        n, p = points.shape
-        rng = random_generator(self.random_state)
-        is_feasible = n <= _MOST_EXACT_ROWS.get(p, 0)
-        is_exact = self._takes_exact(is_feasible, "p ≤ 2 and 10^6 rows, or p = 3 and 2000 rows")
+        (n, p), rng = points.shape, random_generator(self.random_state)
         frame = _rough_coordinates(points)
         rows = frame.standardise(points)
-        if not rows.any():
-            self.location_, self.depth_ = points[0].copy(), 1.0
-        elif is_exact:
-            # Rows that lie in a line or a plane are solved there.
-            spanned = rounding_map(rows - (anchor := rows[np.abs(rows).sum(axis=1).argmin()]))
-            basis = np.eye(p) if spanned.shape[1] == p else np.linalg.qr(spanned).Q
-            deepest, count = deepest_point((rows - anchor) @ basis)
-            found = anchor + basis @ deepest
-            gaps = np.abs(rows - found).max(axis=1)
-            self.location_ = (
-                points[gaps.argmin()].copy() if gaps.min() < 1e-12 else frame.restore(found)
-            )
+        anchor = rows[np.abs(rows).sum(axis=1).argmin()]
+        # Rows that lie in a subspace are solved there, as every point off it has depth 0.
+        rank = (spanned := rounding_map(rows - anchor)).shape[1] if (rows != anchor).any() else 0
+        is_exact = self._takes_exact(
+            n <= _MOST_EXACT_ROWS.get(max(rank, 1), 0),
+            "p ≤ 2 and 10^6 rows, or p = 3 and 2000 rows",
+        )
+        if rank == 0:
+            self.location_, self.depth_, self.is_exact_ = points[0].copy(), 1.0, True
+            return
+        basis = np.eye(p) if rank == p else np.linalg.qr(spanned).Q
+        reduced = (rows - anchor) @ basis
+        if is_exact:
+            found, count = deepest_point(reduced)
             self.depth_ = count / n
         else:
-            found = climb(RegressionClimb(np.ones((n, 1)), rows), n, self.max_steps, rng)
-            self.location_ = frame.restore(found[0])
-            method = self._depth_method(False, n)
-            self.depth_ = halfspace_depth(found, rows, method=method, random_state=rng).item()
+            found, self.depth_ = self._search(reduced, rng)
+        gaps = np.abs(reduced - found).max(axis=1)
+        is_a_row = gaps.min() < 1e-12
+        self.location_ = (
+            points[gaps.argmin()].copy() if is_a_row else frame.restore(anchor + basis @ found)
+        )
         self.is_exact_ = is_exact
+
+    def _search(self, rows: Array, rng: np.random.Generator) -> tuple[Array, float]:
+        """A repeated row can be deeper than all points round it, which a climb cannot see."""
+        n, frame = len(rows), _rough_coordinates(rows)
+        standard = frame.standardise(rows)
+        climbed = climb(RegressionClimb(np.ones((n, 1)), standard), n, self.max_steps, rng)[0]
+        distinct, counts = np.unique(rows, axis=0, return_counts=True)
+        nearest = rows[np.linalg.norm(standard - climbed, axis=1).argmin()]
+        candidates = np.array([frame.restore(climbed), nearest, distinct[counts.argmax()]])
+        depths = halfspace_depth(
+            candidates, rows, method=self._depth_method(False, n), random_state=rng
+        )
+        return candidates[depths.argmax()], float(depths.max())
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -107,6 +130,7 @@ class DeepestRegression(_Maximiser, RegressorMixin, TableEstimator):  # type: ig
     fit_intercept: bool = True
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self._forget()
         given, responses = regression_data(X, y)
         has_intercept = check_flag("fit_intercept", self.fit_intercept)
         design, columns = standard_design(given, has_intercept)
@@ -119,7 +143,7 @@ class DeepestRegression(_Maximiser, RegressorMixin, TableEstimator):  # type: ig
         is_feasible = responses.shape[1] == 1 and is_enumerable(n, d)
         is_exact = self._takes_exact(is_feasible, "one response, and few rows or coefficients")
         frame = column_coordinates(responses, is_centred=not has_intercept)
-        scaled = (responses - frame.centre) / np.diag(frame.root)
+        scaled = within_range("y", (responses - frame.centre) / np.diag(frame.root))
         self.max_depth_ = None
         if is_exact:
             fits, count = deepest_fits(design, scaled[:, 0])
@@ -178,13 +202,22 @@ class MatrixDepthCovariance(_Maximiser, GaussianEstimator):
         frame = scatter_coordinates(points - centre, is_centred=True)
         rows = frame.standardise(points - centre)
         if is_exact:
-            found = np.median(rows**2, axis=0, keepdims=True)
+            found = _deepest_variance(rows)
         else:
             standard = MatrixClimb(rows / np.sqrt(GAUSSIAN_BETA))
             found = GAUSSIAN_BETA * climb(standard, n, self.max_steps, rng)
         self.depth_ = matrix_depth(found, rows, random_state=rng).item()
         self.deepest_matrix_, self.is_exact_ = frame.restore_covariance(found), is_exact
         self._adopt(centre, self.deepest_matrix_ / beta, rng)
+
+
+def _deepest_variance(rows: Array) -> Array:
+    """The median of the squares, unless ties there make the gap above it deeper."""
+    squares = rows**2
+    middle = np.median(squares)
+    above = squares[squares > middle * (1 + 1e-9)]
+    candidates = [middle, (middle + (above.min() if len(above) else middle)) / 2]
+    return np.full((1, 1), max(candidates, key=lambda value: float(matrix_depth(value, rows))))
 
 
 def _concentrated_fit(design: Array, responses: Array) -> list[Array]:

@@ -88,14 +88,9 @@ def halfspace_depth(
     """
     data = as_points("X", X)
     n, p = data.shape
-    if (
-        hasattr(points, "columns")
-        and hasattr(X, "columns")
-        and list(points.columns) != list(X.columns)
-    ):
-        raise ValueError(
-            f"points must have X's columns, {list(X.columns)}, got {list(points.columns)}"
-        )
+    names = points.keys() if hasattr(points, "keys") and (np.ndim(points) == 2 or p > 1) else None
+    if names is not None and hasattr(X, "columns") and list(names) != list(X.columns):
+        raise ValueError(f"points must have X's columns, {list(X.columns)}, got {list(names)}")
     given = as_finite("points", points)
     queries = as_points("points", np.atleast_2d(given) if p > 1 else np.atleast_1d(given), p)
     is_exact = _takes_exact(method, n, p)
@@ -154,8 +149,14 @@ def regression_data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
 def standard_design(design: Array, has_intercept: bool) -> tuple[Array, Coordinates]:
     """Columns of like scale, then the column of ones."""
     frame = column_coordinates(design, is_centred=not has_intercept)
-    scaled = (design - frame.centre) / np.diag(frame.root)
+    scaled = within_range("X", (design - frame.centre) / np.diag(frame.root))
     return np.column_stack([scaled, np.ones((len(design), int(has_intercept)))]), frame
+
+
+def within_range(name: str, scaled: Array) -> Array:
+    if np.abs(scaled).max() > 1e100:
+        raise ValueError(f"{name} must lie within 1e100 times its columns' spread of their centre")
+    return scaled
 
 
 def exact_residuals(design: Array, responses: Array, coefficients: Array) -> Array:

@@ -72,6 +72,11 @@ class PlainDiscriminator:
         self._constrain()
         return gradient
 
+    def overlap(self, logits: Tensor) -> Tensor:
+        """The share of the data that it does not rank above nearly all generated points."""
+        real, fake = logits.tensor_split([self._game.real_batch], dim=2)
+        return (real <= fake.quantile(0.95, dim=2, keepdim=True)).float().mean((1, 2))
+
     def _penalise(self) -> None:
         """The talk's networks have bounds in place of a penalty."""
 
@@ -138,6 +143,10 @@ class DefaultDiscriminator(PlainDiscriminator):
             self._quadratic.baddbmm_(points * pulls, points.mT, beta=self._kept, alpha=self._rate)
             self._quadratic.diagonal(dim1=1, dim2=2).sub_(pulls.sum(2), alpha=self._rate)
         return gradient
+
+    def overlap(self, logits: Tensor) -> Tensor:
+        """The mass that the two laws share, as the logit is their log ratio."""
+        return logits[..., self._game.real_batch :].clamp_max(0).exp().mean((1, 2))
 
     def _penalise(self) -> None:
         self.network.decay_weights(self._decay)

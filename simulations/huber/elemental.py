@@ -113,5 +113,10 @@ def _balanced_pairs(design: Array, response: Array, least: int) -> NDArray[np.in
         if rank < len(slopes):
             low, high = np.partition(slopes, (rank, -1 - rank))[[rank, -1 - rank]]
             slack = 1e-7 * (1 + abs(low) + abs(high))
-            is_balanced[i, turning[(low - slack <= slopes) & (slopes <= high + slack)]] = True
+            kept = np.flatnonzero((low - slack <= slopes) & (slopes <= high + slack))
+            kept = kept[np.argsort(slopes[kept])]
+            # Rows of one slope give one fit, for which the first of them stands.
+            is_new = np.diff(slopes[kept], prepend=-np.inf) > 1e-12 * (1 + np.abs(slopes[kept]))
+            if len(kept):
+                is_balanced[i, np.minimum.reduceat(turning[kept], np.flatnonzero(is_new))] = True
     return np.argwhere(np.triu(is_balanced & is_balanced.T))

@@ -74,7 +74,7 @@ class FGAN(GaussianEstimator):
     location_init: ArrayLike | None = None
     covariance_init: ArrayLike | None = None
     max_steps: int = 20_000
-    learning_rate: float = 0.01
+    learning_rate: float | None = None
     discriminator_learning_rate: float | None = None
     batch_size: int | None = None
     device: str = "cpu"

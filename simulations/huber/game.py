@@ -13,6 +13,7 @@ from simulations.huber.settling import FEWEST_ROUNDS
 from simulations.validation import check_flag, positive_number, whole_number
 
 ROUND_STEPS = 500
+_USUAL_RATES = {"generator": 0.01, "default": 0.005, "talk": 0.02}
 _BOUNDS = ("input_bound", "hidden_bound", "output_bound")
 
 
@@ -42,6 +43,14 @@ class Game:
     @property
     def real_batch(self) -> int:
         return min(self.batch_size, self.n)
+
+    @property
+    def pace(self) -> float:
+        """Below 1 for slow players, who move little however far they are from settling."""
+        usual = _USUAL_RATES["default" if self.is_default else "talk"]
+        return min(self.learning_rate / _USUAL_RATES["generator"], 1) * min(
+            self.discriminator_learning_rate / usual, 1
+        )
 
     def objective(self, logits: Tensor) -> Tensor:
         real, fake = logits.tensor_split([self.real_batch], dim=2)
@@ -97,10 +106,12 @@ def plan_game(options: dict[str, Any], n: int, p: int) -> Game:
         one_sided=check_flag("one_sided", given("one_sided", is_default)),
         rivals=whole_number("rivals", given("rivals", 8 if is_rugged else 1)),
         max_steps=whole_number("max_steps", options["max_steps"], FEWEST_ROUNDS * ROUND_STEPS),
-        learning_rate=positive_number("learning_rate", options["learning_rate"]),
+        learning_rate=positive_number(
+            "learning_rate", given("learning_rate", _USUAL_RATES["generator"])
+        ),
         discriminator_learning_rate=positive_number(
             "discriminator_learning_rate",
-            given("discriminator_learning_rate", 0.005 if is_default else 0.02),
+            given("discriminator_learning_rate", _USUAL_RATES["default" if is_default else "talk"]),
         ),
         batch_size=2 * math.ceil(batch / 2),
         device=str(options["device"]),

@@ -110,7 +110,7 @@ def _rounds(
             total += generators.natural_parameters()
         if step % ROUND_STEPS == 0:
             objective = game.objective(logits)
-            overlap = logits[..., game.real_batch :].clamp_max(0).exp().mean((1, 2))
+            overlap = discriminator.overlap(logits)
             mean = total * (_RECORDED_EVERY / ROUND_STEPS)
             yield mean.cpu().numpy(), objective.cpu().numpy(), overlap.cpu().numpy()
             total.zero_()
@@ -160,8 +160,8 @@ def _judge(
         math.sqrt((first - second) @ later[:, :-1] @ (first - second)),
         scatter_drift(first_scatter, second_scatter),
     )
-    tolerance = drift_tolerance(game.p, game.n)
-    if drift <= tolerance and (overlap >= _LEAST_OVERLAP or not game.is_default):
+    tolerance = drift_tolerance(game.p, game.n) * game.pace
+    if drift <= tolerance and overlap >= _LEAST_OVERLAP:
         return Settled(*_moments((earlier + later) / 2), steps, float(objective))
     if drift <= tolerance:
         model = (
@@ -174,7 +174,8 @@ def _judge(
     if is_last:
         return ConvergenceError(
             f"after {steps} steps the fit still moves by {drift:.3g} standard deviations, and "
-            f"{tolerance:.3g} is allowed; raise max_steps, or lower the learning rates"
+            f"{tolerance:.3g} is allowed; raise max_steps, or look for discrete or nearly "
+            "collinear columns, on which a Gaussian collapses"
         )
     return None
 

@@ -10,12 +10,16 @@ _COUNTS = ["fits", "failed", "diverged", "unresolved", "missing"]
 def worst_case(result: StudyResult) -> pd.DataFrame:
     """The rows of `result.means` with the largest mean over the contaminations.
 
-    A swept `fraction` is kept apart. The counts are summed over the contaminations, and one that
-    has no mean, as when all its fits failed, is the worst. The interval is that of the row, and
-    does not allow for its having been picked.
+    A swept `fraction` or `count` is kept apart. The numbers of fits are summed over the
+    contaminations, and one that has no mean, as when all its fits failed, is the worst. The
+    interval is that of the row, and does not allow for its having been picked.
     """
     means = result.means
-    keys = [name for name in ("method", "target", "metric", "p", "n", "fraction") if name in means]
+    keys = [
+        name
+        for name in ("method", "target", "metric", "p", "n", "fraction", "count")
+        if name in means
+    ]
     groups = means.groupby(keys, sort=False, dropna=False)
     ranked = means.assign(**groups[_COUNTS].transform("sum"))
     worst = ranked.sort_values("mean", na_position="last", kind="stable").drop_duplicates(

@@ -118,13 +118,32 @@ def test_matrix_depth_is_consistent_through_beta():
     )
 
 
-def test_a_search_that_is_still_rising_raises(monkeypatch):
-    # From twenty times too small a step, the search cannot finish in time.
-    monkeypatch.setattr(climbing, "_RATE", 0.004)
-    X = sim.Gaussian(6).sample(4000, 0)
-    X[:1000] += 50
-    median = sim.TukeyMedian(max_steps=200)
-    monkeypatch.setattr(climbing, "_DEPTH_TOLERANCE", 0.004)
+def test_a_search_that_is_still_rising_raises():
+    class Slow(climbing.RegressionClimb):
+        def step(self, directions, shares):
+            super().step(directions, shares / 30)
+
+    rows = sim.Gaussian(2, location=1).sample(500, 0)
     with pytest.raises(sim.ConvergenceError, match="raise max_steps"):
-        median.fit(X)
-    assert not hasattr(median, "location_")
+        climbing.climb(Slow(np.ones((500, 1)), rows), 500, 200, np.random.default_rng(0))
+
+
+def test_the_search_stays_in_the_rows_subspace_and_finds_a_repeated_row():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((300, 4))
+    flat = sim.TukeyMedian().fit(np.column_stack([X, np.full(300, 7)]))
+    assert (flat.location_[-1], flat.depth_) == pytest.approx((7, 0.44), abs=0.02)
+    assert flat.location_[-1] == pytest.approx(7, abs=1e-12)
+    assert not sim.TukeyMedian().fit((X + 1) * (rng.random((300, 1)) < 0.55)).location_.any()
+
+
+def test_the_deepest_variance_allows_for_ties():
+    fitted = sim.MatrixDepthCovariance(assume_centered=True).fit([-2, -2, -1, -1, 1, 1, 1, 2, 2])
+    assert fitted.depth_ == 4 / 9
+    assert 1 < fitted.deepest_matrix_.item() <= 4
+
+
+def test_many_rows_on_one_line_are_one_fit():
+    x = np.arange(1500.0)
+    fitted = sim.DeepestRegression().fit(x, np.where(x % 5, 2 * x + 1, -x))
+    assert (fitted.coef_[0], fitted.intercept_) == pytest.approx((2, 1))

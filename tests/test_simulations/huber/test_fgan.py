@@ -41,9 +41,9 @@ def test_the_generators_gradient_is_autograds(discriminator):
         for own in step
     ]
     differences = torch.stack([(ahead - behind) / 2e-3 for ahead, behind in values])
-    assert (
-        critic.respond(points)[1][0] / 2 - differences
-    ).abs().median() < 2e-3 * differences.abs().max()
+    assert (critic.respond(points)[1][0] / 2 - differences).abs().quantile(
+        0.9
+    ) < 2e-3 * differences.abs().max()
 
 
 def test_rows_are_projected_onto_the_nearest_point_of_the_ball():
@@ -137,7 +137,8 @@ def test_a_member_of_a_stack_does_not_depend_on_the_others():
 @pytest.mark.parametrize(
     ("options", "scale", "message"),
     [
-        ({"location_init": 1.5, "learning_rate": 3e-4, "max_steps": 2000}, 1, "raise max_steps"),
+        ({"location_init": 1.5, "learning_rate": 1e-5, "max_steps": 2000}, 1, "raise max_steps"),
+        ({"discriminator": "sigmoid", "location_init": 100}, 1, "stalled"),
         ({"scatter": "identity"}, 1000, "covariance I"),
         ({"learning_rate": 50}, 1, "blew up|stalled"),
     ],
