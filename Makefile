@@ -1,15 +1,20 @@
 PYTHON ?= python3
 VENV ?= .venv
+IMAGES_VENV ?= .venv-images
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: rates test lint package-check benchmarks formulas gallery
+.PHONY: rates test test-inception lint package-check benchmarks formulas gallery
 
 rates: $(VENV)/.installed
 	$(BIN)/momgan rates $(ARGS)
 
 test: $(VENV)/.dev-installed
 	$(BIN)/pytest $(ARGS)
+
+# timm needs torchvision, which needs PyPI's own build of torch, so this has its own environment.
+test-inception: $(IMAGES_VENV)/.installed
+	$(IMAGES_VENV)/bin/pytest tests/inception_check.py
 
 lint: $(VENV)/.dev-installed
 	$(BIN)/ruff check .
@@ -50,4 +55,9 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 
 $(VENV)/.dev-installed: $(VENV)/.installed
 	$(INSTALL) --editable '.[dev]'
+	touch $@
+
+$(IMAGES_VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(IMAGES_VENV)
+	$(IMAGES_VENV)/bin/python -m pip install --quiet --editable '.[images]' pytest
 	touch $@

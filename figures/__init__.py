@@ -3,6 +3,7 @@
 from figures.bounds import bounds_plot, dominance_plot, probability_plot, terms_plot
 from figures.exponents import exponent_figure, exponent_plot
 from figures.huber import landscape_figure, worst_case_figure, worst_case_plot
+from figures.images import grid_figure, grid_plot
 from figures.rates import rate_figure, rate_plot
 from figures.sweeps import study_figures, sweep_plot
 
@@ -11,6 +12,8 @@ __all__ = [
     "dominance_plot",
     "exponent_figure",
     "exponent_plot",
+    "grid_figure",
+    "grid_plot",
     "landscape_figure",
     "probability_plot",
     "rate_figure",

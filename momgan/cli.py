@@ -197,6 +197,48 @@ def huber(
 
 
 @app.command
+def images(
+    *studies: str,
+    profile: Literal["quick", "reduced", "paper"] = "reduced",
+    mnist: Path | None = None,
+    fashion: Path | None = None,
+    weights: Path | None = None,
+    seeds: int | None = None,
+    device: str = "cpu",
+    out: Path | None = None,
+    running: Running = _RUNNING,
+) -> None:
+    """Run the paper's image experiments: MoM-GAN against WGAN on polluted MNIST and FashionMNIST.
+
+    Parameters
+    ----------
+    studies
+        Any of table-1 to table-6, blocks-mnist and blocks-fashion. Default: all.
+    profile
+        reduced takes about a quarter of an hour a table on two cores; paper is the full protocol,
+        for a GPU; quick only shows that everything runs.
+    mnist
+        A folder of IDX files, or a .npy or .npz file. Default: download them.
+    fashion
+        Likewise for FashionMNIST.
+    weights
+        The model.safetensors of timm/inception_v3.tv_in1k. Default: download it.
+    seeds
+        Number of seeds. Default: 3.
+    device
+        The torch device to train and to take features on.
+    out
+        Folder for the results and checkpoints; a run goes on from what is there. Default:
+        results/images and the profile's name.
+    """
+    from momgan.images import ImageRequest, run_images
+
+    paths = {"mnist": mnist, "fashion": fashion}
+    request = ImageRequest(studies, profile, paths, weights, seeds, device)
+    run_images(request, out or Path("results", f"images-{profile}"), running)
+
+
+@app.command
 def distance(
     first: Path,
     second: Path,

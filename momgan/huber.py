@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from bounds import Setting, talk_rate
 from figures import landscape_figure, study_figures, worst_case_figure
 from momgan.options import Running
-from momgan.output import figure_files, mark_as_quick, save_figure
+from momgan.output import figure_files, mark_as_quick, save_figure, save_table
 from momgan.printing import print_table
 from momgan.study import obtain_result, print_summary
 from simulations import StudyResult, huber_study, tv_landscape, worst_case
-from simulations.files import prepare_folder, write_atomically
+from simulations.files import prepare_folder
 from simulations.studies.huber import AXES, PROBLEMS, RESPONSES
 from simulations.validation import check_keys
 
@@ -71,7 +71,7 @@ def draw_huber(name: str, results: list[StudyResult], out: Path) -> Figure:
     else:
         print_summary(results[0])
         (figure,), table = study_figures(results[0]).values(), results[0].means
-    write_atomically(out / f"{name}.csv", table.to_csv(index=False, lineterminator="\n").encode())
+    save_table(table, out / f"{name}.csv")
     return figure
 
 
@@ -84,6 +84,8 @@ def _rates(problem: str, results: list[StudyResult]) -> tuple[Figure, pd.DataFra
         f"{_MODELS[problem]} Each point is the worst, over the outliers' laws, of the mean of "
         f"{len(results[0].description.seeds)} seeds, with its 95% interval. The laws: "
         f"{'; '.join(clusters)}. The talk's rates have no constant, and are drawn with 1."
+        + " Plain “JS-GAN” is this package's default: one-sided, with its own discriminator."
+        * (problem != "regression")
     )
     table = pd.concat([t.assign(study=axis) for t, axis in zip(tables, AXES, strict=True)])
     label, rate = next(iter(rates.items()))

@@ -3,6 +3,7 @@
 from io import BytesIO
 from pathlib import Path
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from simulations.files import write_atomically
@@ -15,6 +16,10 @@ def figure_files(*stems: str) -> list[str]:
 def mark_as_quick(figure: Figure) -> Figure:
     figure.suptitle("Quick run, with few seeds and short training: not for citing")
     return figure
+
+
+def save_table(table: pd.DataFrame, path: Path) -> None:
+    write_atomically(path, table.to_csv(index=False, lineterminator="\n").encode())
 
 
 def save_figure(figure: Figure, folder: Path, stem: str) -> None:

@@ -17,6 +17,7 @@ from simulations.data.noise import (
 from simulations.data.targets import BetaMixture, Target, TransformTarget, Uniform
 from simulations.distances.error import HolderError, SurrogateError, W1Error, holder_distance
 from simulations.distances.exact import wasserstein
+from simulations.distances.features import frechet_distance, kernel_distance
 from simulations.distances.holder import holder_bracket, spline_surrogate
 from simulations.distances.measurement import Measurement
 
@@ -32,8 +33,16 @@ if TYPE_CHECKING:
     from simulations.huber.fgan import FGAN, JSGAN, TVGAN
     from simulations.huber.landscape import tv_landscape
     from simulations.huber.settling import ConvergenceError
+    from simulations.images.estimator import ImageGAN
+    from simulations.images.image_set import ImageSet
+    from simulations.images.inception import InceptionFeatures
+    from simulations.images.metrics import FID, KID, PollutionShare
+    from simulations.images.pollution import BatchPollution, ImageNoise
+    from simulations.images.reading import download_images, read_images
     from simulations.studies.forecast import Forecast, forecast_study
     from simulations.studies.huber import HUBER_STUDIES, huber_study
+    from simulations.studies.image_report import image_table, sample_grids
+    from simulations.studies.images import IMAGE_STUDIES, image_study
     from simulations.studies.rates import rates_study
     from simulations.studies.result import StudyResult
     from simulations.studies.runner import collect_study, run_study
@@ -65,15 +74,27 @@ _LATE = {
     "huber.landscape": ("tv_landscape",),
     "studies.huber": ("HUBER_STUDIES", "huber_study"),
     "studies.worst": ("worst_case",),
+    "images.estimator": ("ImageGAN",),
+    "images.image_set": ("ImageSet",),
+    "images.inception": ("InceptionFeatures",),
+    "images.metrics": ("FID", "KID", "PollutionShare"),
+    "images.pollution": ("BatchPollution", "ImageNoise"),
+    "images.reading": ("download_images", "read_images"),
+    "studies.images": ("IMAGE_STUDIES", "image_study"),
+    "studies.image_report": ("image_table", "sample_grids"),
     "tables": ("read_table",),
 }
 
 __all__ = [
     "FGAN",
+    "FID",
     "HUBER_STUDIES",
+    "IMAGE_STUDIES",
     "JSGAN",
+    "KID",
     "TVGAN",
     "Adversary",
+    "BatchPollution",
     "BetaMixture",
     "BlockSearch",
     "CauchyNoise",
@@ -94,6 +115,10 @@ __all__ = [
     "HolderError",
     "HolderTarget",
     "HuberMixture",
+    "ImageGAN",
+    "ImageNoise",
+    "ImageSet",
+    "InceptionFeatures",
     "LinearModel",
     "LocationError",
     "MatrixDepthCovariance",
@@ -102,6 +127,7 @@ __all__ = [
     "MoMGAN",
     "Outliers",
     "ParetoNoise",
+    "PollutionShare",
     "ProofGenerator",
     "RegressionError",
     "SampleMean",
@@ -116,20 +142,27 @@ __all__ = [
     "Uniform",
     "W1Error",
     "collect_study",
+    "download_images",
     "fit_stack",
     "forecast_study",
+    "frechet_distance",
     "halfspace_depth",
     "holder_bracket",
     "holder_distance",
     "huber_study",
+    "image_study",
+    "image_table",
+    "kernel_distance",
     "matrix_depth",
     "median_of_means",
     "proof_generator",
     "rates_study",
+    "read_images",
     "read_study",
     "read_table",
     "regression_depth",
     "run_study",
+    "sample_grids",
     "search_blocks",
     "spline_surrogate",
     "tv_landscape",

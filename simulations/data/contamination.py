@@ -88,7 +88,7 @@ class Outliers(_Amount):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _check_noise(self.noise)
+        check_noise(self.noise)
 
     def contaminate(self, points: ArrayLike, random_state: Seed = None) -> Array:
         clean, rng = as_points("points", points), random_generator(random_state)
@@ -110,7 +110,7 @@ class HuberMixture:
     meets_a1: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
-        _check_noise(self.noise)
+        check_noise(self.noise)
         real_number("fraction", self.fraction, 0, 1)
 
     def contaminate(self, points: ArrayLike, random_state: Seed = None) -> Array:
@@ -184,7 +184,7 @@ class Adversary(_Amount):
         return f"{self._describe_amount()} of the points moved to {place} by an adversary"
 
 
-def _check_noise(noise: object) -> None:
+def check_noise(noise: object) -> None:
     if isinstance(noise, type) or not callable(noise):
         raise ValueError(
             f"noise must be a law such as FarCluster() or a function (count, p, rng), got {noise!r}"
@@ -194,12 +194,16 @@ def _check_noise(noise: object) -> None:
 def _replace(clean: Array, count: int, noise: Noise, rng: np.random.Generator) -> Array:
     result = clean.copy()
     if count:
-        n, p = clean.shape
-        outliers = as_points("the noise", noise(count, p, rng), p)
-        if len(outliers) != count:
-            raise ValueError(f"the noise was asked for {count} points and gave {len(outliers)}")
-        result[rng.choice(n, count, replace=False)] = outliers
+        outliers = drawn_noise(noise, count, clean.shape[1], rng)
+        result[rng.choice(len(clean), count, replace=False)] = outliers
     return result
+
+
+def drawn_noise(noise: Noise, count: int, p: int, rng: np.random.Generator) -> Array:
+    outliers = as_points("the noise", noise(count, p, rng), p)
+    if len(outliers) != count:
+        raise ValueError(f"the noise was asked for {count} points and gave {len(outliers)}")
+    return outliers
 
 
 def _describe_noise(noise: Noise) -> str:

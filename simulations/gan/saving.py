@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
@@ -18,6 +18,7 @@ from simulations.gan.settings import Settings
 from simulations.gan.trainer import Trained
 from simulations.validation import first_problem
 
+AnyHeader = TypeVar("AnyHeader", bound=BaseModel)
 _KEY = "momgan"
 _FRAMES: dict[str, type[Frame]] = {"box": BoxFrame, "quantile": QuantileFrame}
 
@@ -35,24 +36,35 @@ def write_model(path: str | PathLike[str], header: Header, trained: Trained, fra
     for network, layers in ("generator", trained.generator), ("critic", trained.critic or []):
         for index, (weights, biases) in enumerate(layers):
             arrays |= {f"{network}.{index}.weights": weights, f"{network}.{index}.biases": biases}
-    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    write_arrays(path, header, arrays)
+
+
+def write_arrays(path: str | PathLike[str], header: BaseModel, arrays: dict[str, Any]) -> None:
+    arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     text = header.model_dump_json()
     write_atomically(Path(path), save(arrays, {_KEY: text, "sha256": _digest(text, arrays)}))
 
 
-def read_model(path: str | PathLike[str]) -> tuple[Header, Trained, Frame]:
+def read_arrays(
+    path: str | PathLike[str], kind: type[AnyHeader], model: str
+) -> tuple[AnyHeader, dict[str, Any]]:
     try:
         with safe_open(Path(path), "numpy") as file:
             metadata = file.metadata() or {}
             if _KEY not in metadata:
                 raise SafetensorError("it holds some other model")
-            header = Header.model_validate_json(metadata[_KEY])
+            header = kind.model_validate_json(metadata[_KEY])
             arrays = file.get_tensors()
         if metadata.get("sha256") != _digest(metadata[_KEY], arrays):
             raise SafetensorError("its checksum is wrong, so it has been damaged")
     except (OSError, SafetensorError, ValidationError) as error:
         cause = first_problem(error) if isinstance(error, ValidationError) else error
-        raise ValueError(f"{str(path)!r} must be a saved MoMGAN: {cause}") from None
+        raise ValueError(f"{str(path)!r} must be a saved {model}: {cause}") from None
+    return header, arrays
+
+
+def read_model(path: str | PathLike[str]) -> tuple[Header, Trained, Frame]:
+    header, arrays = read_arrays(path, Header, "MoMGAN")
 
     def layers(network: str) -> list[Layer]:
         count = sum(name.startswith(network) for name in arrays) // 2

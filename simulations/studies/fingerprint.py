@@ -133,6 +133,8 @@ class Fingerprint:
             parts = thing.__reduce_ex__(4)
         except (TypeError, RuntimeError):
             parts = (getattr(thing, "__dict__", None),)
+        if ignored := getattr(type(thing), "not_in_fingerprint", ()):
+            parts = ({name: value for name, value in vars(thing).items() if name not in ignored},)
         # What pickles by name, such as a cached function, may still wrap the user's code.
         parts = [parts, getattr(thing, "__wrapped__", None)] if isinstance(parts, str) else parts
         self._visit(type(thing), *(list(x) if isinstance(x, Iterator) else x for x in parts))

@@ -8,6 +8,8 @@ from statistics import fmean
 from sklearn.base import clone
 
 from simulations.gan.estimator import MoMGAN, fit_stack
+from simulations.gan.trainer import one_torch_thread
+from simulations.images.estimator import ImageGAN
 from simulations.studies.fitting import Part, Task, do_task, forget_measures
 from simulations.studies.launch import Folder, Launch
 from simulations.studies.study import CleanSample, Study
@@ -83,13 +85,16 @@ class _Clock:
             return 0.0
         if known := self._times["fit", run.method, run.target, run.n]:
             return fmean(known) * len(task.unit.seeds)
-        is_stacked, smallest = type(task.method.piece) is MoMGAN, self._launch.description.n[0]
+        has_steps, smallest = (
+            type(task.method.piece) in (MoMGAN, ImageGAN),
+            self._launch.description.n[0],
+        )
         probed = self._times["probe", run.method, p]
         if not probed:
             key = next(iter(task.unit.runs))
-            probed.append(_stack_seconds(task) if is_stacked else _probe(task, key, smallest)[0])
-        # The cost of a stack's step hardly depends on n.
-        return probed[0] if is_stacked else probed[0] * run.n / smallest
+            probed.append(_stepped_seconds(task) if has_steps else _probe(task, key, smallest)[0])
+        # The cost of a step hardly depends on n.
+        return probed[0] if has_steps else probed[0] * run.n / smallest
 
     def _measuring(self, task: Task, key: str) -> float:
         run = task.unit.runs[key]
@@ -108,16 +113,22 @@ def _probe(task: Task, key: str, n: int) -> tuple[float, float]:
     return outcome.records[0].fit_seconds, outcome.records[0].measure_seconds
 
 
-def _stack_seconds(task: Task) -> float:
-    observed = task.data(0)[1]
+def _stepped_seconds(task: Task) -> float:
+    observed, gan = task.data(0)[1], task.method.piece
+    is_stacked = isinstance(gan, MoMGAN)
 
     def timed(steps: int) -> float:
-        stack = [clone(task.method.piece).set_params(steps=steps) for _ in range(task.stack_width)]
+        stack = [clone(gan).set_params(steps=steps) for _ in range(task.stack_width)]
         start = time.perf_counter()
-        fit_stack(stack, [observed] * task.stack_width)
+        if is_stacked:
+            fit_stack(stack, [observed] * task.stack_width)
+        else:
+            with one_torch_thread():
+                stack[0].set_params(checkpoints=None).fit(observed[: gan.batch_size])
         return time.perf_counter() - start
 
     few, more = _PROBE_STEPS
     short, long = min(timed(few), timed(few)), timed(more)
     per_step = max(long - short, 0) / (more - few)
-    return float(max(short + per_step * (task.method.piece.plan(observed)[0].steps - few), 0))
+    steps = gan.plan(observed)[0].steps if is_stacked else gan.steps
+    return float(max(short + per_step * (steps - few), 0))

@@ -9,6 +9,7 @@ from simulations.files import prepare_folder
 from simulations.gan.estimator import MoMGAN
 from simulations.gan.settings import check_device
 from simulations.huber.fgan import FGAN
+from simulations.images.estimator import ImageGAN
 from simulations.studies.fitting import Task
 from simulations.studies.launch import Folder, Launch
 from simulations.studies.manifest import begin_study
@@ -46,7 +47,9 @@ def run_study(
     missing = unfinished(launch.units, launch.records)
     if cluster is None:
         methods = (launch.pieces["method"][unit.first.method].piece for unit in missing)
-        for device in {method.device for method in methods if isinstance(method, MoMGAN | FGAN)}:
+        for device in {
+            method.device for method in methods if isinstance(method, MoMGAN | FGAN | ImageGAN)
+        }:
             check_device(device)
     folder = None if out is None else prepare_folder(out, RESULT_FILES)
     if folder:

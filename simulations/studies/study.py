@@ -16,6 +16,7 @@ from simulations.distances.drawing import checked_target_points
 from simulations.gan.estimator import MoMGAN
 from simulations.gan.planning import check_stack_memory
 from simulations.huber.fgan import FGAN
+from simulations.images.estimator import ImageGAN
 from simulations.studies.metrics import Distance, Metric
 from simulations.studies.sampling import draw_data
 from simulations.studies.sweep import MAX_VARIANTS, Sweep, Variant, limited_list, variants
@@ -170,6 +171,8 @@ class Study:
         try:
             if isinstance(method.piece, FGAN):
                 method.piece.plan(observed, self.stack_width)
+            elif isinstance(method.piece, ImageGAN):
+                clone(method.piece).set_params(random_state=0).plan(len(observed))
             elif isinstance(method.piece, MoMGAN):
                 settings, _ = method.piece.plan(observed)
                 check_stack_memory(settings, len(observed), observed.shape[1], self.stack_width)

@@ -1,0 +1,115 @@
+"""`momgan images`: the paper's image tables, its sample grids, and FID against K."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from figures import grid_figure, study_figures
+from momgan.options import Running
+from momgan.output import figure_files, mark_as_quick, save_figure, save_table
+from momgan.printing import print_table
+from momgan.study import obtain_result, print_summary
+from simulations import ImageSet, InceptionFeatures, StudyResult, download_images, read_images
+from simulations.files import prepare_folder
+from simulations.images.reading import SOURCES
+from simulations.studies.image_report import SampleGrid, image_table, sample_grids
+from simulations.studies.images import (
+    IMAGE_STUDIES,
+    MOM_GAN,
+    PROTOCOLS,
+    REAL,
+    WGAN,
+    ImageProfile,
+    image_study,
+)
+from simulations.validation import check_keys
+
+
+@dataclass(frozen=True)
+class ImageRequest:
+    names: Sequence[str]
+    profile: ImageProfile
+    paths: Mapping[str, Path | None]
+    weights: Path | None
+    seeds: int | None
+    device: str
+
+
+def run_images(request: ImageRequest, out: Path, running: Running) -> None:
+    check_keys("momgan images", request.names, IMAGE_STUDIES, noun="study")
+
+    @functools.cache
+    def images(name: str) -> ImageSet:
+        path = request.paths[name]
+        return download_images(name) if path is None else read_images(path, SOURCES[name][0])
+
+    names, out = request.names or list(IMAGE_STUDIES), out.expanduser()
+    for name in names:  # A bad file must show before hours of training, not between two tables.
+        images(IMAGE_STUDIES[name].data)
+        if IMAGE_STUDIES[name].noise == "digit":
+            images("mnist").of_class(3)
+    weights = None if request.weights is None else str(request.weights.expanduser().resolve())
+    features = InceptionFeatures(PROTOCOLS[request.profile].side, weights, request.device)
+    if not (running.collect or running.scheduler):
+        features.load()
+    for name in names:
+        study = image_study(
+            name,
+            images,
+            request.profile,
+            seeds=request.seeds,
+            features=features,
+            checkpoints=(out / "checkpoints").resolve(),
+            device=request.device,
+        )
+        if not running.dry_run:
+            prepare_folder(out, [*figure_files(name), f"{name}.csv"])
+        if result := obtain_result(study, out / name, running):
+            grids = sample_grids(study) if IMAGE_STUDIES[name].printed else []
+            if figure := report_images(name, result, grids, out):
+                save_figure(
+                    mark_as_quick(figure) if request.profile == "quick" else figure, out, name
+                )
+    if not running.dry_run:
+        print(f"Tables and figures are in {out}")
+
+
+def report_images(
+    name: str, result: StudyResult, grids: list[SampleGrid], out: Path
+) -> Figure | None:
+    """Prints the table and writes its numbers."""
+    if not IMAGE_STUDIES[name].printed:
+        print_summary(result)
+        save_table(result.means, out / f"{name}.csv")
+        return study_figures(result)["sweep-blocks"]
+    table, pieces = image_table(name, result), result.description.pieces
+    save_table(table, out / f"{name}.csv")
+    data, seeds = pieces["target"][0].summary, len(result.description.seeds)
+    title = f"{name.capitalize().replace('-', ' ')}: {data}, {seeds} seeds"
+    print_table(
+        _for_readers(table), title, lambda column: column not in ("metric", "pollution", "verdict")
+    )
+    caption = (
+        f"{data}. The last column has {pieces['contamination'][-1].summary}. MoM-GAN has "
+        f"{pieces['method'][0].summary}. These are the first images of the first seed, unselected. "
+        "An image is boxed if it is nearer to an example of the pollution than to a test image."
+    )
+    return grid_figure(grids, caption) if grids else None
+
+
+def _for_readers(table: pd.DataFrame) -> pd.DataFrame:
+    def pair(form: str, first: str, second: str) -> list[str]:
+        return [
+            "" if pd.isna(a) else form.format(a, b)
+            for a, b in zip(table[first], table[second], strict=True)
+        ]
+
+    shown = table[["metric", "pollution"]].join(table[[MOM_GAN, WGAN, REAL]].map("{:.3g}".format))
+    shown["WGAN − MoM-GAN, 95%"] = pair("[{:.3g}, {:.3g}]", "gain_low", "gain_high")
+    shown["verdict"] = table["verdict"]
+    shown["paper"] = pair("{} and {}", "paper_mom_gan", "paper_wgan")
+    return shown

@@ -1,0 +1,76 @@
+"""Distances between two sets of feature vectors: those behind FID and KID."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import lapack, svdvals
+
+from simulations.validation import Array, as_points, check_memory
+
+_KERNEL_ROWS = 1024
+
+
+def frechet_distance(F: ArrayLike, G: ArrayLike) -> float:
+    """‖m₁ - m₂‖² + tr(Σ₁ + Σ₂ - 2 (Σ₁Σ₂)^½), for the means and covariances of two arrays (n, d).
+
+    It is the squared W2 distance of the Gaussians with those moments. With Σ = RᵀR the last trace
+    is the sum of the singular values of R₁R₂ᵀ, which is real for singular covariances too.
+
+    >>> round(frechet_distance([0, 2], [4, 6]), 9)
+    16.0
+    """
+    first, second = _feature_sets(F, G)
+    shift = first.mean(axis=0) - second.mean(axis=0)
+    roots = [_root(features) for features in (first, second)]
+    traces = sum(float(np.vdot(root, root)) for root in roots)
+    shape = traces - 2 * float(svdvals(roots[0] @ roots[1].T).sum())
+    # The difference is no better than the rounding of its terms.
+    return float(shift @ shift) + (shape if shape > 1e-13 * traces else 0.0)
+
+
+def kernel_distance(F: ArrayLike, G: ArrayLike) -> float:
+    """The unbiased estimate of the squared MMD with the kernel (x·y/d + 1)³, over all pairs.
+
+    For two samples of one law it is negative about half of the time.
+    """
+    first, second = _feature_sets(F, G)
+    between = _kernel_sum(first, second) / (len(first) * len(second))
+    return _mean_within(first) + _mean_within(second) - 2 * between
+
+
+def _feature_sets(F: ArrayLike, G: ArrayLike) -> tuple[Array, Array]:
+    first = as_points("F", F)
+    second = as_points("G", G, first.shape[1])
+    if min(len(first), len(second)) < 2:
+        raise ValueError(f"F and G need at least 2 rows each, got {len(first)} and {len(second)}")
+    if max(max(features.max(), -features.min()) for features in (first, second)) > 1e50:
+        raise ValueError("features must be at most 1e50 in size")
+    side = min(max(len(first), len(second)), first.shape[1])
+    check_memory(f"a distance of {side} features", 40 * side**2)
+    return first, second
+
+
+def _root(features: Array) -> Array:
+    """R with RᵀR the covariance, and no more rows than its rank needs."""
+    n, d = features.shape
+    centred = (features - features.mean(axis=0)) / np.sqrt(n - 1)
+    if n <= d:
+        return np.asarray(centred)
+    covariance = centred.T @ centred
+    # On correlations, so that a feature's small scale is not taken for a lack of rank.
+    scales = np.sqrt(np.diag(covariance)).clip(1e-150)
+    factor, pivots, rank, _ = lapack.dpstrf(covariance / scales / scales[:, None])
+    return np.asarray(np.triu(factor[:rank])[:, np.argsort(pivots)] * scales)
+
+
+def _kernel_sum(first: Array, second: Array) -> float:
+    total = 0.0
+    for start in range(0, len(first), _KERNEL_ROWS):
+        base = first[start : start + _KERNEL_ROWS] @ second.T / first.shape[1] + 1
+        total += float(np.vdot(base * base, base))
+    return total
+
+
+def _mean_within(features: Array) -> float:
+    n, d = features.shape
+    diagonal = ((np.einsum("ij,ij->i", features, features) / d + 1) ** 3).sum()
+    return float((_kernel_sum(features, features) - diagonal) / (n * (n - 1)))

@@ -1,0 +1,96 @@
+"""A set of images, as the target of a study. Studies see rows of 784 pixels in [-1, 1]."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from simulations.validation import Array, Seed, as_finite, random_generator, whole_number
+
+SIDE = 28
+PIXELS = SIDE * SIDE
+Bytes = NDArray[np.uint8]
+_HELD_OUT = 5
+
+
+def as_rows(name: str, images: NDArray[np.generic]) -> NDArray[np.generic]:
+    if not images.size or [size for size in images.shape[1:] if size != 1] not in (
+        [SIDE, SIDE],
+        [PIXELS],
+    ):
+        raise ValueError(f"{name} must have shape (n, 28, 28) or (n, 784), got {images.shape}")
+    return images.reshape(len(images), PIXELS)
+
+
+def as_bytes(name: str, images: ArrayLike) -> Bytes:
+    """Rows of grey levels, from whole numbers up to 255 or from fractions."""
+    array = np.asarray(images)
+    if array.dtype != np.uint8 or array.max(initial=0) == 1:
+        values = as_finite(name, array)
+        levels = values * 255 if values.max() <= 1 else values
+        if values.min() < 0 or values.max() > 255 or (values.max() > 1 and (values % 1).any()):
+            raise ValueError(
+                f"{name} must hold whole numbers from 0 to 255, or fractions from 0 to 1, got "
+                f"values from {values.min():g} to {values.max():g}; undo any normalisation"
+            )
+        array = levels.round()
+    return np.ascontiguousarray(as_rows(name, array), np.uint8)
+
+
+def to_pixels(levels: Bytes) -> Array:
+    return levels / 127.5 - 1
+
+
+def to_bytes(pixels: Array) -> Bytes:
+    """As a screen would show them, with whatever lies outside [-1, 1] clipped."""
+    return np.asarray(((pixels.clip(-1, 1) + 1) * 127.5).round(), np.uint8)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ImageSet:
+    """Training and test images as bytes (n, 784), and the training labels if they are known."""
+
+    name: str
+    train: Bytes
+    test: Bytes
+    labels: NDArray[np.int64] | None = None
+    p: ClassVar[int] = PIXELS
+
+    @classmethod
+    def from_arrays(
+        cls,
+        images: ArrayLike,
+        labels: ArrayLike | None = None,
+        test: ArrayLike | None = None,
+        name: str = "images",
+    ) -> "ImageSet":
+        """Without `test`, a fixed random fifth is held out, as files are often sorted."""
+        train = as_bytes("images", images)
+        known = None if labels is None else as_finite("labels", labels).astype(np.int64).ravel()
+        if known is not None and len(known) != len(train):
+            raise ValueError(f"{len(train)} images need as many labels, got {len(known)}")
+        if test is not None:
+            return cls(name, train, as_bytes("test", test), known)
+        if len(train) < 2 * _HELD_OUT:
+            raise ValueError(f"at least {2 * _HELD_OUT} images are needed, got {len(train)}")
+        held, kept = np.split(
+            np.random.default_rng(0).permutation(len(train)), [len(train) // _HELD_OUT]
+        )
+        return cls(name, train[kept], train[held], None if known is None else known[kept])
+
+    def sample(self, n: int, random_state: Seed = None) -> Array:
+        """`n` different training images, in a random order."""
+        if whole_number("n", n) > len(self.train):
+            raise ValueError(f"{self.name} has {len(self.train)} training images, and n is {n}")
+        return to_pixels(
+            self.train[random_generator(random_state).permutation(len(self.train))[:n]]
+        )
+
+    def of_class(self, label: int) -> Bytes:
+        if self.labels is None or label not in self.labels:
+            raise ValueError(f"{self.name} needs labels, with some images of class {label}")
+        return np.asarray(self.train[self.labels == label])
+
+    def __repr__(self) -> str:
+        return f"{self.name} ({len(self.train)} training and {len(self.test)} test images)"
