@@ -1,5 +1,8 @@
 """DCGAN networks for 28 × 28 images, through sides of 4, 7 and 14."""
 
+import math
+from typing import cast
+
 import torch
 from torch import nn
 
@@ -7,9 +10,11 @@ LATENT_DIM = 100
 _INITIAL_SPREAD = 0.02
 
 
-def make_generator(width: int, source: torch.Generator) -> nn.Sequential:
+def make_generator(width: int, source: torch.Generator, brightness: float = 0.0) -> nn.Sequential:
+    """It starts at `brightness`. From grey, a narrow one spends every channel on the background."""
+
     def grown(inputs: int, outputs: int, kernel: int) -> list[nn.Module]:
-        layer = nn.ConvTranspose2d(inputs, outputs, kernel, stride=2, padding=1, bias=False)
+        layer = nn.ConvTranspose2d(inputs, outputs, kernel, stride=2, padding=1, bias=outputs == 1)
         return [nn.BatchNorm2d(inputs), nn.ReLU(inplace=True), layer]
 
     layers = [
@@ -20,7 +25,11 @@ def make_generator(width: int, source: torch.Generator) -> nn.Sequential:
         *grown(width, 1, 4),
         nn.Tanh(),
     ]
-    return _initialised(nn.Sequential(*layers), source)
+    network = _initialised(nn.Sequential(*layers), source)
+    nn.init.constant_(
+        cast(torch.Tensor, network[-2].bias), math.atanh(min(max(brightness, -0.9), 0.9))
+    )
+    return network
 
 
 def make_critic(width: int, source: torch.Generator) -> nn.Sequential:

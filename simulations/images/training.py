@@ -34,7 +34,7 @@ class Trainer:
         self._images = rows.view(-1, 1, SIDE, SIDE).to(self._device)
         source = torch.Generator().manual_seed(seed)
         with torch.random.fork_rng([]):  # Layers draw their default weights from the global one.
-            self.generator = make_generator(settings.width, source)
+            self.generator = make_generator(settings.width, source, float(rows.mean(1).median()))
             self.critic = make_critic(settings.width, source)
         self._networks = {"generator": self.generator, "critic": self.critic}
         for network in self._networks.values():

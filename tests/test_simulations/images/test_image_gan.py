@@ -34,12 +34,7 @@ def tiny(blocks=4, **options):
 
 
 def test_a_tiny_gan_learns_where_the_bar_is():
-    images = (
-        tiny(width=6, steps=200, learning_rate=5e-3, critic_steps=1)
-        .fit(bars(256))
-        .sample(50)
-        .reshape(-1, 28, 28)
-    )
+    images = tiny(width=6, steps=200, critic_steps=1).fit(bars(256)).sample(50).reshape(-1, 28, 28)
     assert images[:, 14:24, 5:11].mean() > 0.5
     assert images[:, :, 16:].mean() < -0.5
 
