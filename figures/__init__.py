@@ -5,15 +5,18 @@ from figures.exponents import exponent_figure, exponent_plot
 from figures.huber import landscape_figure, worst_case_figure, worst_case_plot
 from figures.images import grid_figure, grid_plot
 from figures.rates import rate_figure, rate_plot
+from figures.report import evidence_plot, html_report
 from figures.sweeps import study_figures, sweep_plot
 
 __all__ = [
     "bounds_plot",
     "dominance_plot",
+    "evidence_plot",
     "exponent_figure",
     "exponent_plot",
     "grid_figure",
     "grid_plot",
+    "html_report",
     "landscape_figure",
     "probability_plot",
     "rate_figure",

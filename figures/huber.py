@@ -80,8 +80,10 @@ def landscape_figure(landscapes: Sequence[Landscape]) -> Figure:
         ):
             best = own.values[:, own.slopes * side > 0].max(axis=1)
             bottom.plot(own.locations, best, dashes, color=colour, label=f"best with {label}")
-        solution = own.locations[own.values.max(axis=1).argmin()]
-        bottom.axvline(solution, color="0.35", ls=":", label=f"minimax η = {solution:.2f}")
+        worst = own.values.max(axis=1)
+        solutions = own.locations[worst <= worst.min() + 1e-4]
+        ends = solutions[0] - 0.01, solutions[-1] + 0.01
+        bottom.axvspan(*ends, ymax=0.7, color="0.88", zorder=0, label="minimax η")
         bottom.set_xlabel("generator's location η")
         bottom.legend(frameon=False, loc="upper center")
         lighten(bottom)

@@ -202,8 +202,11 @@ def caption(result: StudyResult, means: pd.DataFrame) -> list[str]:
     }
 
     def listed(kind: str) -> str:
-        texts = [p.summary + (" (A.1 does not hold)" * (p.meets_a1 is False)) for p in shown[kind]]
-        texts = list(dict.fromkeys(texts))
+        sweeps: dict[str, list[str]] = {}
+        for piece in shown[kind]:
+            text = piece.summary + " (A.1 does not hold)" * (piece.meets_a1 is False)
+            sweeps.setdefault(piece.name, []).append(text)
+        texts = list(dict.fromkeys(map(_joined_variants, sweeps.values())))
         more = [f"{len(texts) - _MOST_CAPTIONED} more"] if len(texts) > _MOST_CAPTIONED else []
         return "; ".join(texts[:_MOST_CAPTIONED] + more)
 
@@ -218,6 +221,20 @@ def caption(result: StudyResult, means: pd.DataFrame) -> list[str]:
         "intervals." + (f" INCOMPLETE: {missing} runs are missing." if missing else ""),
         *(f"{name}: {summary}." for name, summary in shared.items() if summary),
     ]
+
+
+def _joined_variants(texts: list[str]) -> str:
+    """Texts that differ in one word share the others, as in "at distance 1, 2, 3"."""
+    words = [text.split(" ") for text in dict.fromkeys(texts)]
+    places = [list(dict.fromkeys(place)) for place in zip(*words, strict=False)]
+    if len({len(own) for own in words}) == 1 and sum(len(place) > 1 for place in places) <= 1:
+        return " ".join(
+            ", ".join(place[:_MOST_CAPTIONED]) + ", …" * (len(place) > _MOST_CAPTIONED)
+            for place in places
+        )
+    return "; ".join(" ".join(own) for own in words[:_MOST_CAPTIONED]) + "; …" * (
+        len(words) > _MOST_CAPTIONED
+    )
 
 
 def _shared_text(summaries: list[str]) -> str:

@@ -269,6 +269,43 @@ def distance(
 
 
 @app.command
+def check(
+    *claims: str,
+    json: bool = False,
+    list: bool = False,
+    thorough: bool = False,
+    seed: int = 0,
+    workers: int | None = None,
+    out: Path | None = None,
+) -> None:
+    """Give a computed verdict on each claim of the paper and the talk, or on your own.
+
+    Parameters
+    ----------
+    claims
+        Ids such as lemma-3.2, errata such as E5, paper, talk, or .py files of your own claims,
+        which are then run. Default: all of the paper and the talk.
+    json
+        Print a JSON list, with the id, verdict and evidence of each claim.
+    list
+        Print the claims, and check none.
+    thorough
+        Four times the trials, and a wider search.
+    seed
+        Of all the random draws.
+    workers
+        Number of processes. Default: one per core, up to 8.
+    out
+        Folder for report.html and checks.json, which are replaced. Default: results/checks when no
+        claim is named, and otherwise none.
+    """
+    from momgan.check import CheckRequest, run_checks
+
+    out = out or (None if claims else Path("results", "checks"))
+    run_checks(CheckRequest(claims, json, list, thorough, seed, workers, out))
+
+
+@app.command
 def bound(
     name: str,
     /,

@@ -18,6 +18,7 @@ from simulations.files import prepare_folder
 from simulations.images.reading import SOURCES
 from simulations.studies.image_report import SampleGrid, image_table, sample_grids
 from simulations.studies.images import (
+    CLEAN,
     IMAGE_STUDIES,
     MOM_GAN,
     PROTOCOLS,
@@ -110,6 +111,8 @@ def _for_readers(table: pd.DataFrame) -> pd.DataFrame:
 
     shown = table[["metric", "pollution"]].join(table[[MOM_GAN, WGAN, REAL]].map("{:.3g}".format))
     shown["WGAN − MoM-GAN, 95%"] = pair("[{:.3g}, {:.3g}]", "gain_low", "gain_high")
-    shown["verdict"] = table["verdict"]
+    shown["wins"], shown["verdict"] = table["wins"].astype(str), table["verdict"]
+    net = pair("[{:.3g}, {:.3g}]", "net_gain_low", "net_gain_high")
+    shown["net of clean"] = pd.Series(net).mask(table["pollution"] == CLEAN, "")
     shown["paper"] = pair("{} and {}", "paper_mom_gan", "paper_wgan")
     return shown

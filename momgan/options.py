@@ -10,6 +10,13 @@ Method = Literal[
     "momgan", "wgan", "jsgan", "tvgan", "fgan", "matrix-depth", "mcd", "mean", "tukey", "median",
     "deepest-regression",
 ]  # fmt: skip
+_MOST_DEFAULT_WORKERS = 8
+
+
+def default_workers() -> int:
+    import joblib  # Late, so that --help stays quick.
+
+    return min(int(joblib.cpu_count()), _MOST_DEFAULT_WORKERS)
 
 
 @Parameter(name="*")

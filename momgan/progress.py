@@ -8,12 +8,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 
 @contextmanager
-def fit_progress() -> Iterator[Callable[[int, int], None]]:
+def fit_progress(noun: str = "fits") -> Iterator[Callable[[int, int], None]]:
     console = Console(stderr=True, highlight=False)
     if not console.is_terminal:
-        yield lambda done, total: console.print(f"{done}/{total} fits")
+        yield lambda done, total: console.print(f"{done}/{total} {noun}")
         return
-    columns = "Fitting", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    columns = noun.capitalize(), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task("", total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

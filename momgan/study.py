@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import joblib
 from matplotlib.figure import Figure
 
 from figures import rate_figure, study_figures
-from momgan.options import Running
+from momgan.options import Running, default_workers
 from momgan.output import figure_files, mark_as_quick, save_figure
 from momgan.printing import print_table
 from momgan.progress import fit_progress
@@ -17,7 +16,6 @@ from simulations.studies.display import for_readers, is_figure
 from simulations.studies.rates import FULL_ROWS, Profile
 from simulations.validation import whole_number
 
-_MOST_DEFAULT_WORKERS = 8
 _MOST_FULL_COLUMNS = 4
 
 Draw = Callable[[StudyResult], dict[str, Figure]]
@@ -33,9 +31,7 @@ def run_command(study: Study, out: Path, running: Running, draw: Draw = study_fi
 
 def obtain_result(study: Study, out: Path, running: Running) -> StudyResult | None:
     """None after a dry run."""
-    workers = running.workers
-    if workers is None:
-        workers = min(joblib.cpu_count(), _MOST_DEFAULT_WORKERS)
+    workers = default_workers() if running.workers is None else running.workers
     whole_number("workers", workers)
     if running.dry_run:
         print(forecast_study(study, out, workers, shard=running.shard))

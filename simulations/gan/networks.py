@@ -104,6 +104,10 @@ class StackedNetwork:
             torch.bmm(delta, hidden.mT, out=self._weight_gradients[layer])
             torch.sum(delta, dim=2, keepdim=True, out=self._bias_gradients[layer])
 
+    def gradients(self) -> list[Tensor]:
+        """Views of `gradient`, for the weights and then the biases."""
+        return self._weight_gradients + self._bias_gradients
+
     def decay_weights(self, decay: float) -> None:
         """Add to `gradient` that of decay · ‖weights‖² / 2. Biases go free."""
         for weight, gradient in zip(self.weights, self._weight_gradients, strict=True):

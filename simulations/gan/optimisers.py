@@ -1,9 +1,10 @@
 """Descent steps on a stacked network's flat parameters, and the projection onto A.3."""
 
+from typing import Protocol
+
 import torch
 
 from simulations.gan.networks import StackedNetwork
-from simulations.gan.settings import Settings
 
 _SQUARE_DECAY = 0.99
 _EPSILON = 1e-8
@@ -50,7 +51,15 @@ class Adam(RMSProp):
             self._previous = move
 
 
-def project_weights(network: StackedNetwork, settings: Settings) -> None:
+class NormBounds(Protocol):
+    @property
+    def radius(self) -> float | None: ...
+
+    @property
+    def spectral_bound(self) -> float | None: ...
+
+
+def project_weights(network: StackedNetwork, settings: NormBounds) -> None:
     """Move each replica to the nearest parameters that satisfy A.3.
 
     These have a Frobenius norm of at most `radius`, biases included, and no singular value above

@@ -91,13 +91,13 @@ class TukeyMedian(_Maximiser, LocationEstimator):
         if rank == 0:
             self.location_, self.depth_, self.is_exact_ = points[0].copy(), 1.0, True
             return
-        basis = np.eye(p) if rank == p else np.linalg.qr(spanned).Q
+        basis, anchor = (np.eye(p), 0 * anchor) if rank == p else (np.linalg.qr(spanned).Q, anchor)
         reduced = (rows - anchor) @ basis
         if is_exact:
             found, count = deepest_point(reduced)
             self.depth_ = count / n
         else:
-            found, self.depth_ = self._search(reduced, rng)
+            found, self.depth_ = self._search(reduced, rank == p, rng)
         gaps = np.abs(reduced - found).max(axis=1)
         is_a_row = gaps.min() < 1e-12
         self.location_ = (
@@ -105,9 +105,12 @@ class TukeyMedian(_Maximiser, LocationEstimator):
         )
         self.is_exact_ = is_exact
 
-    def _search(self, rows: Array, rng: np.random.Generator) -> tuple[Array, float]:
+    def _search(
+        self, rows: Array, is_standard: bool, rng: np.random.Generator
+    ) -> tuple[Array, float]:
         """A repeated row can be deeper than all points round it, which a climb cannot see."""
-        n, frame = len(rows), _rough_coordinates(rows)
+        n, p = rows.shape
+        frame = Coordinates(np.zeros(p), np.eye(p)) if is_standard else _rough_coordinates(rows)
         standard = frame.standardise(rows)
         climbed = climb(RegressionClimb(np.ones((n, 1)), standard), n, self.max_steps, rng)[0]
         distinct, counts = np.unique(rows, axis=0, return_counts=True)

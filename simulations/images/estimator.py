@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import inspect
 import json
 import time
 from dataclasses import KW_ONLY, dataclass
@@ -18,10 +19,12 @@ from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
 from simulations.files import prepare_folder
+from simulations.gan import median
 from simulations.gan.estimator import DivergenceError
 from simulations.gan.median import block_size
 from simulations.gan.saving import read_arrays, write_arrays
 from simulations.gan.settings import check_device
+from simulations.images import networks, training
 from simulations.images.image_set import PIXELS, ImageSet, as_bytes, as_rows, to_pixels
 from simulations.images.networks import LATENT_DIM, make_generator
 from simulations.images.training import ImageSettings, Trainer, under
@@ -39,9 +42,7 @@ from simulations.validation import (
 _SAMPLED_AT_ONCE = 500
 _LARGEST_PIXEL = 1e12
 # A checkpoint belongs to the code that made it.
-_TRAINING_CODE = b"".join(
-    Path(__file__).with_name(f).read_bytes() for f in ("networks.py", "training.py")
-)
+_TRAINING_CODE = "".join(map(inspect.getsource, (median, networks, training))).encode()
 
 
 class _Header(BaseModel):
@@ -192,9 +193,10 @@ def _training_rows(X: ArrayLike | ImageSet) -> Tensor:
     if array.dtype.kind in "biu":
         array = to_pixels(as_bytes("X", array))
     pixels = np.asarray(as_rows("X", as_finite("X", array)), np.float64)
-    if np.median(np.abs(pixels[:: len(pixels) // 1000 + 1]).max(axis=1)) > 1.001:
+    if pixels.min() >= 0 or np.median(np.abs(pixels[:: len(pixels) // 1000 + 1]).max(1)) > 1.001:
         raise ValueError(
-            "float images must be in [-1, 1], but for outliers; give 0 to 255 as integers"
+            "float images must be in [-1, 1] with black at -1, but for outliers; for 0 to 1 or 0 "
+            "to 255, give ImageSet.from_arrays(X) or integers"
         )
     return torch.from_numpy(
         pixels.clip(-_LARGEST_PIXEL, _LARGEST_PIXEL).astype(np.float32, order="C")

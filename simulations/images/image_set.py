@@ -71,13 +71,16 @@ class ImageSet:
         if known is not None and len(known) != len(train):
             raise ValueError(f"{len(train)} images need as many labels, got {len(known)}")
         if test is not None:
-            return cls(name, train, as_bytes("test", test), known)
+            held = as_bytes("test", test)
+            if len(held) < 2 or np.array_equal(held, train):
+                raise ValueError("test must be two or more images other than the training ones")
+            return cls(name, train, held, known)
         if len(train) < 2 * _HELD_OUT:
             raise ValueError(f"at least {2 * _HELD_OUT} images are needed, got {len(train)}")
-        held, kept = np.split(
+        spare, kept = np.split(
             np.random.default_rng(0).permutation(len(train)), [len(train) // _HELD_OUT]
         )
-        return cls(name, train[kept], train[held], None if known is None else known[kept])
+        return cls(name, train[kept], train[spare], None if known is None else known[kept])
 
     def sample(self, n: int, random_state: Seed = None) -> Array:
         """`n` different training images, in a random order."""

@@ -88,7 +88,9 @@ def _naming_damage(file: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, EOFError, ValueError, struct.error, zlib.error, zipfile.BadZipFile) as error:
-        raise ValueError(f"{file} cannot be read ({error}); replace it with a good copy") from None
+        raise ValueError(
+            f"{file} cannot be read ({error}); replace it with a good copy, of plain numbers"
+        ) from None
 
 
 def _idx(file: Path, axes: int) -> Bytes:
@@ -119,6 +121,11 @@ def _numpy_arrays(file: Path) -> list[Bytes | None]:
         arrays = [next((loaded[k] for k in keys if k in loaded), None) for keys in _KEYS.values()]
     if arrays[0] is None:
         raise ValueError(f"{file} needs an array named images or x_train, got {loaded.files}")
+    if unused := set(loaded.files) - {"y_test", *(key for keys in _KEYS.values() for key in keys)}:
+        raise ValueError(
+            f"{file} has arrays that would go unused, {sorted(unused)}; name them images, labels "
+            "and test"
+        )
     return arrays
 
 

@@ -82,7 +82,10 @@ def _methods(problem: str) -> tuple[dict[str, Any], Any]:
     if problem == "scatter":
         return {
             "JS-GAN": JSGAN(),
-            "JS-GAN, talk's sigmoid layer": JSGAN(discriminator="sigmoid"),
+            # Without the theory's bounds this network overfits, and often does not settle.
+            "JS-GAN, talk's sigmoid layer": JSGAN(
+                discriminator="sigmoid", input_bound=2, output_bound=5
+            ),
             "Matrix depth": MatrixDepthCovariance(assume_centered=True),
             "MinCovDet": MinCovDet(),
         }, ScatterError()

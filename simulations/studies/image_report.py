@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from simulations.images.estimator import ImageGAN
 from simulations.images.image_set import SIDE, Bytes, to_bytes
-from simulations.studies.images import IMAGE_STUDIES, MOM_GAN, REAL, SHARE, WGAN
+from simulations.studies.images import CLEAN, IMAGE_STUDIES, MOM_GAN, REAL, SHARE, WGAN
 from simulations.studies.result import StudyResult
 from simulations.studies.sampling import Purpose, draw_data, run_seed
 from simulations.studies.study import Study
@@ -22,35 +22,42 @@ GRID_SIDE = 10
 def image_table(name: str, result: StudyResult) -> pd.DataFrame:
     """A row per metric and pollution: both methods' means, and their difference by seed.
 
-    `gain` is WGAN's value less MoM-GAN's, with Student's 95% interval. The two share their data and
-    their first weights, so the seeds are paired.
+    `gain` is WGAN's value less MoM-GAN's, and `wins` counts the seeds on which it is positive. The
+    two share their data and first weights, so seeds are paired, and intervals are Student's at 95%.
+    `net_gain` takes away the same seed's gain on clean data, which leaves the effect of pollution.
     """
     rows, printed = [], IMAGE_STUDIES[name].printed
-    for (metric, pollution), runs in result.runs.groupby(["metric", "contamination"], sort=False):
-        errors = runs.pivot(index="seed", columns="method", values="error")
-        gains: Any = errors[WGAN] - errors[MOM_GAN]
-        gain = gains.mean(skipna=False)
-        margin = special.stdtrit(len(gains) - 1, 0.975) * gains.sem(skipna=False)
-        verdict = (
-            "MoM-GAN better"
-            if gain > margin
-            else "WGAN better"
-            if gain < -margin
-            else "no clear difference"
-        )
-        paper = printed.get(str(pollution)) if metric == "FID" else None
-        rows.append(
-            {"metric": metric, "pollution": pollution}
-            | {method: errors[method].mean(skipna=False) for method in (MOM_GAN, WGAN, REAL)}
-            | {"gain": gain, "gain_low": gain - margin, "gain_high": gain + margin}
-            | {"verdict": "fits failed or are missing" if np.isnan(gain) else verdict}
-            | dict(zip(("paper_mom_gan", "paper_wgan"), paper or (np.nan, np.nan), strict=True))
-        )
-    order = {metric: place for place, metric in enumerate(result.runs["metric"].unique())}
-    table = pd.DataFrame(rows).sort_values(
-        "metric", key=lambda names: names.map(order), kind="stable"
-    )
-    return table.reset_index(drop=True)
+    for metric, runs in result.runs.groupby("metric", sort=False):
+        errors = runs.pivot(index="seed", columns=["contamination", "method"], values="error")
+        clean_gains = errors[CLEAN][WGAN] - errors[CLEAN][MOM_GAN]
+        for pollution in runs["contamination"].unique():
+            own: Any = errors[pollution]
+            gains, paper = (
+                own[WGAN] - own[MOM_GAN],
+                printed.get(pollution) if metric == "FID" else None,
+            )
+            gain = _paired("gain", gains)
+            rows.append(
+                {"metric": metric, "pollution": pollution}
+                | {method: own[method].mean(skipna=False) for method in (MOM_GAN, WGAN, REAL)}
+                | gain
+                | {"wins": int((gains > 0).sum()), "verdict": _verdict(*gain.values())}
+                | _paired("net_gain", gains - clean_gains)
+                | dict(zip(("paper_mom_gan", "paper_wgan"), paper or (np.nan, np.nan), strict=True))
+            )
+    return pd.DataFrame(rows)
+
+
+def _paired(name: str, differences: Any) -> dict[str, float]:
+    mean = differences.mean(skipna=False)
+    margin = special.stdtrit(len(differences) - 1, 0.975) * differences.sem(skipna=False)
+    return {name: mean, f"{name}_low": mean - margin, f"{name}_high": mean + margin}
+
+
+def _verdict(gain: float, low: float, high: float) -> str:
+    if np.isnan(low):
+        return "fits failed or are missing" if np.isnan(gain) else "too few seeds"
+    return "MoM-GAN better" if low > 0 else "WGAN better" if high < 0 else "not resolved"
 
 
 @dataclass(frozen=True)

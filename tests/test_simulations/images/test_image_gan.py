@@ -1,3 +1,4 @@
+import copy
 import sys
 
 import numpy as np
@@ -50,6 +51,56 @@ def test_the_median_block_is_the_median_of_means_and_ignores_a_wild_image():
             sim.median_of_means(trainer.critic(images), 4), rel=1e-4
         )
     assert block.max() == 1
+
+
+def test_a_critic_step_ascends_on_the_median_block_of_the_batch_and_is_clipped():
+    rows = torch.tensor(bars(16).reshape(16, 784) / 127.5 - 1).float()
+    rows[:3] = 50 * torch.randn(3, 784, generator=torch.Generator().manual_seed(0))
+    gan = tiny(partition="ordered", batches="consecutive", critic_steps=1, clip=0.03)
+    trainer = Trainer(gan.plan(16), rows, 0, "cpu")
+    critic, generator = copy.deepcopy((trainer.critic, trainer.generator))
+    latents = np.random.default_rng([0, 0, 0]).standard_normal((16, 100), np.float32)
+    means = critic(rows.view(-1, 1, 28, 28)).view(4, 4).mean(1).sort().values
+    (means[1] - critic(generator(torch.tensor(latents)).detach()).mean()).backward()
+    trainer.step()
+    for before, after in zip(critic.parameters(), trainer.critic.parameters(), strict=True):
+        # RMSProp's first step divides by a tenth of the gradient's size.
+        move = 1e-3 * before.grad / (0.1 * before.grad.abs() + 1e-8)
+        assert torch.allclose(after, (before + move).clamp(-0.03, 0.03), atol=2e-4)
+
+
+@pytest.mark.parametrize(
+    ("wgan", "verdict"),
+    [
+        ([30, 31, 32], "MoM-GAN better"),
+        ([10, 11, 12], "WGAN better"),
+        ([21, 19, 40], "not resolved"),
+        ([30], "too few seeds"),
+        ([30, 31, np.nan], "fits failed or are missing"),
+    ],
+)
+def test_verdicts(wgan, verdict):
+    values = {"clean": ([20] * 3, [24] * 3), "2%": ([20] * 3, wgan)}
+    runs = pd.DataFrame(
+        {
+            "metric": "FID",
+            "contamination": pollution,
+            "method": method,
+            "seed": seed,
+            "error": errors[seed],
+        }
+        for pollution, pair in values.items()
+        for method, errors in zip(
+            ("MoM-GAN", "WGAN", "Training images"), (*pair, [5] * 3), strict=True
+        )
+        for seed in range(len(wgan))
+    )
+    row = sim.image_table("table-1", sim.StudyResult(runs, None)).iloc[1]
+    assert row.verdict == verdict
+    if verdict == "MoM-GAN better":
+        assert (row.gain_high, row.net_gain, row.wins) == pytest.approx(
+            (11 + 4.303 / 3**0.5, 7, 3), rel=1e-3
+        )
 
 
 def test_an_interrupted_fit_resumes_to_the_same_generator(tmp_path, monkeypatch):

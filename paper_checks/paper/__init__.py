@@ -1,0 +1,1 @@
+"""The claims of Xie, Xu, Yao and Zhang."""

@@ -1,0 +1,169 @@
+"""Finds claims, checks them, and writes down what came of it."""
+
+import hashlib
+import importlib
+import json
+import math
+import runpy
+import sys
+import time
+import traceback
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from paper_checks.finding import Claim, Finding, Trial
+from simulations.validation import check_keys, whole_number
+
+_MODULES = (
+    *(
+        f"paper.{name}"
+        for name in ("theorem", "medians", "coverage", "networks", "training", "experiments")
+    ),
+    *(f"talk.{name}" for name in ("rates", "depths", "games")),
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`finding` is None if the check crashed, and `error` is then its traceback."""
+
+    claim: Claim
+    finding: Finding | None
+    seconds: float
+    seed: int
+    thorough: bool
+    error: str = ""
+
+    @property
+    def verdict(self) -> str:
+        return self.finding.verdict if self.finding else "crashed"
+
+    @property
+    def evidence(self) -> str:
+        return self.finding.evidence if self.finding else self.error
+
+
+def all_claims() -> list[Claim]:
+    """The claims of the paper and of the talk."""
+    modules = (importlib.import_module(f"paper_checks.{name}") for name in _MODULES)
+    return [found for module in modules for found in _claims_in(vars(module))]
+
+
+def _claims_in(names: Mapping[str, Any]) -> list[Claim]:
+    """Those that stand alone, or in a list or tuple."""
+    things = (
+        x
+        for value in names.values()
+        for x in (value if isinstance(value, list | tuple) else [value])
+    )
+    return list({id(thing): thing for thing in things if isinstance(thing, Claim)}.values())
+
+
+def read_claims(path: str | PathLike[str]) -> list[Claim]:
+    """Runs a Python file, and gives the claims that it defines."""
+    file = Path(path)
+    if not file.is_file():
+        raise ValueError(f"{str(file)!r} is no file")
+    # Last on the path, its neighbours can be imported and shadow nothing.
+    if (folder := str(file.resolve().parent)) not in sys.path:
+        sys.path.append(folder)
+    try:
+        found = _claims_in(runpy.run_path(str(file), run_name="claims_of_the_user"))
+    except Exception as error:
+        lines = [
+            f", line {f.lineno}"
+            for f in traceback.extract_tb(error.__traceback__)
+            if f.filename == str(file)
+        ]
+        raise ValueError(f"{file}{''.join(lines[-1:])}: {type(error).__name__}: {error}") from error
+    if not found:
+        raise ValueError(f"{file} defines no Claim; put @claim(id, says) above a function")
+    return found
+
+
+def find_claims(names: Iterable[str]) -> list[Claim]:
+    """By id, by erratum, as "paper" or "talk", or from a .py file. No name means all."""
+    names, found = list(names), []
+    known = all_claims() if not names or any(not name.endswith(".py") for name in names) else []
+    groups: dict[str, list[Claim]] = {}
+    for own in known:
+        for name in own.id, *own.errata, "talk" if own.id.startswith("talk-") else "paper":
+            groups.setdefault(name, []).append(own)
+    for name in names:
+        if not name.endswith(".py"):
+            check_keys("the catalogue", [name], groups, noun="claim")
+        found += groups.get(name) or read_claims(name)
+    return list({id(own): own for own in found}.values()) if names else known
+
+
+def run_claims(
+    claims: Sequence[Claim],
+    *,
+    seed: int = 0,
+    thorough: bool = False,
+    workers: int = 1,
+    progress: Callable[[int, int], None] | None = None,
+) -> list[Outcome]:
+    """A claim's randomness comes from its id and the seed alone. A crash stops no other."""
+    whole_number("seed", seed, 0)
+    if twice := [name for name, count in Counter(own.id for own in claims).items() if count > 1]:
+        raise ValueError(f"claims need different ids, got {twice[0]!r} more than once")
+    parallel = joblib.Parallel(
+        min(whole_number("workers", workers), max(len(claims), 1)),
+        return_as="generator",
+        batch_size=1,
+    )
+    outcomes = []
+    for own, (finding, seconds, error) in zip(
+        claims, parallel(joblib.delayed(_run)(own, seed, thorough) for own in claims), strict=True
+    ):
+        outcomes.append(Outcome(own, finding, seconds, seed, thorough, error))
+        if progress:
+            progress(len(outcomes), len(claims))
+    return outcomes
+
+
+def _run(own: Claim, seed: int, thorough: bool) -> tuple[Finding | None, float, str]:
+    start, name = time.perf_counter(), int.from_bytes(hashlib.sha256(own.id.encode()).digest()[:8])
+    try:
+        with threadpool_limits(1):
+            finding = own.check(Trial(np.random.default_rng([seed, name]), thorough))
+        if not isinstance(finding, Finding):
+            raise ValueError(f"a check must give a Finding, got {finding!r}")
+    except (Exception, SystemExit):
+        return None, time.perf_counter() - start, traceback.format_exc()
+    return finding, time.perf_counter() - start, ""
+
+
+def to_json(outcomes: Sequence[Outcome]) -> str:
+    """A list with an object for each claim. Numbers that are not finite are null."""
+    texts = "where", "says", "reading", "formula", "errata", "from_reading"
+    records = [
+        {"id": outcome.claim.id, "verdict": outcome.verdict, "evidence": outcome.evidence}
+        | {name: getattr(outcome.claim, name) for name in texts}
+        | {"numbers": outcome.finding.numbers if outcome.finding else {}}
+        | {"plot": outcome.finding and outcome.finding.plot and vars(outcome.finding.plot)}
+        | {"seed": outcome.seed, "thorough": outcome.thorough, "seconds": round(outcome.seconds, 2)}
+        | {"format_version": 1}
+        for outcome in outcomes
+    ]
+    return json.dumps(_plain(records), indent=1)
+
+
+def _plain(value: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, Mapping):
+        return {str(key): _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(inner) for inner in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, str | int | None) else str(value)

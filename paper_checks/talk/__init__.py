@@ -1,0 +1,1 @@
+"""The claims of Gao's talk."""
