@@ -50,7 +50,8 @@ def html_report(outcomes: Sequence[Outcome]) -> str:
         if counts[verdict]
     )
     rows = "".join(
-        f'<tr><td><a href="#{escape(o.claim.id)}">{escape(o.claim.id)}</a><td>{_badge(o.verdict)}'
+        f'<tr><td><a href="#{escape(o.claim.id)}">{escape(o.claim.id)}</a><td>'
+        f"{_badge(o.verdict)}{o.claim.mark}"
         f"<td>{escape(o.claim.says)}"
         for o in outcomes
     )
@@ -72,16 +73,12 @@ def _badge(verdict: str) -> str:
 
 def _section(outcome: Outcome) -> str:
     claim, plot = outcome.claim, outcome.finding and outcome.finding.plot
-    origin = [
-        claim.where,
-        ", ".join(claim.errata),
-        "From reading the text alone" * claim.from_reading,
-    ]
+    origin = [claim.where, ", ".join(claim.errata)]
     lines = "".join(f"<p>{escape(line)}" for line in outcome.evidence.splitlines())
     return "".join(
         [
             f'<section id="{escape(claim.id)}">',
-            f"<h3>{escape(claim.id)} {_badge(outcome.verdict)}</h3>",
+            f"<h3>{escape(claim.id)} {_badge(outcome.verdict)}{claim.mark}</h3>",
             f'<p class="where">{escape(" · ".join(filter(None, origin)))}<p>{escape(claim.says)}',
             _formula(claim.formula) if claim.formula else "",
             f"<p><b>Reading.</b> {escape(claim.reading)}" if claim.reading else "",

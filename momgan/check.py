@@ -55,15 +55,17 @@ def run_checks(request: CheckRequest) -> None:
         write_atomically(folder / _HTML, html_report(outcomes).encode(errors="replace"))
         print(f"The evidence is in {folder / _HTML} and {folder / _JSON}", file=sys.stderr)
     if crashed := [outcome for outcome in outcomes if not outcome.finding]:
-        causes = (f"{outcome.claim.id} ({outcome.error.splitlines()[-1]})" for outcome in crashed)
+        causes = (f"{outcome.claim.id} ({_cause(outcome.error)})" for outcome in crashed)
         raise ArithmeticError(f"{len(crashed)} check(s) crashed: {'; '.join(causes)}")
 
 
+def _cause(traceback: str) -> str:
+    """The first line after the frames, which are indented."""
+    return next(line for line in traceback.splitlines()[1:] if not line.startswith(" "))
+
+
 def _print(outcomes: list[Outcome]) -> None:
-    cells = [
-        (o.claim.id, o.verdict + " (by reading)" * o.claim.from_reading, o.claim.says)
-        for o in outcomes
-    ]
+    cells = [(o.claim.id, o.verdict + o.claim.mark, o.claim.says) for o in outcomes]
     counts = ", ".join(
         f"{count} {verdict}"
         for verdict, count in Counter(o.verdict for o in outcomes).most_common()

@@ -114,7 +114,7 @@ class Claim:
     """What a source `says`, `where` it says it, the `reading` that is checked, and the `check`.
 
     `formula` is LaTeX, as far as matplotlib's mathtext reads it. `from_reading` marks a claim that
-    only compares parts of the text.
+    only compares parts of the text, and `is_ours` one that we put and the source does not make.
     """
 
     id: str
@@ -125,6 +125,12 @@ class Claim:
     formula: str = ""
     errata: Sequence[str] = ()
     from_reading: bool = False
+    is_ours: bool = False
+
+    @property
+    def mark(self) -> str:
+        """What must stand beside its verdict."""
+        return " (by reading)" * self.from_reading + " (our question)" * self.is_ours
 
     def __post_init__(self) -> None:
         if not (isinstance(self.id, str) and re.fullmatch(r"\w[\w.-]*", self.id)):
@@ -132,6 +138,8 @@ class Claim:
         for name in "says", "where", "reading", "formula":
             if not isinstance(getattr(self, name), str):
                 raise ValueError(f"{name} must be text, got {getattr(self, name)!r}")
+        if isinstance(self.errata, str) or not all(isinstance(name, str) for name in self.errata):
+            raise ValueError(f"errata must be a list of names, got {self.errata!r}")
         if not callable(self.check):
             raise ValueError(f"check must be a function of a Trial, got {self.check!r}")
 

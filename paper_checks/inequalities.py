@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,79 +10,12 @@ import sympy
 
 from paper_checks.finding import Finding
 from paper_checks.proving import is_proved
+from paper_checks.ranges import Axis, exact_expression
 from simulations.validation import Array, Seed, random_generator, whole_number
 
 Domain = Mapping[Any, tuple[Any, Any] | range]
-_DECADES, _MOST_CORNERS, _CANDIDATES, _REFINEMENTS = 12, 1024, 8, 12
+_MOST_CORNERS, _CANDIDATES, _REFINEMENTS = 1024, 8, 12
 _DIGITS = 60
-
-
-class _Axis:
-    """A variable's closed range, which may be endless, and a map onto it from [0, 1]."""
-
-    def __init__(self, symbol: sympy.Symbol, span: Any) -> None:
-        self.symbol, self.is_whole = symbol, isinstance(span, range) or bool(symbol.is_integer)
-        try:
-            if isinstance(span, range) and span.step != 1:
-                raise ValueError
-            ends = (span.start, span.stop - 1) if isinstance(span, range) else span
-            self.ends = [_exact(end) for end in ends]
-            if self.is_whole:
-                self.ends = [sympy.ceiling(self.ends[0]), sympy.floor(self.ends[1])]
-            self.low, self.high = map(float, self.ends)
-            if not self.low <= self.high or self.low == math.inf or self.high == -math.inf:
-                raise ValueError
-        except (TypeError, ValueError, IndexError):
-            raise ValueError(
-                f"the range of {symbol} must be (low, high), or a range of step 1, got {span!r}"
-            ) from None
-        if (symbol.is_nonnegative and self.low < 0) or (symbol.is_nonpositive and self.high > 0):
-            raise ValueError(f"the range {span!r} contradicts the sign that {symbol} was given")
-
-    def at(self, shares: Array) -> Array:
-        """Near each end the scale is logarithmic, since inequalities tend to fail there."""
-        odds = np.sinh((2 * shares - 1) * np.arcsinh(_DECADES * np.log(10)))
-        if math.isfinite(self.high - self.low):
-            values = self.low + (self.high - self.low) / (1 + np.exp(-odds))
-        elif math.isfinite(self.low):
-            values = self.low + np.exp(odds)
-        else:
-            values = self.high - np.exp(-odds) if math.isfinite(self.high) else np.sinh(odds)
-        for share, end in (0, self.low), (1, self.high):
-            if math.isfinite(end) and (end or not self.symbol.is_nonzero):
-                values = np.where(shares == share, end, values)
-        return np.asarray(values.round() if self.is_whole else values).clip(self.low, self.high)
-
-    def exactly(self, value: float) -> sympy.Expr:
-        on_end = (end for end in self.ends if float(end) == value)
-        return next(on_end, sympy.Rational(value))
-
-    def images(self) -> list[sympy.Expr]:
-        """Expressions in a positive variable that cover the range between them."""
-        (low, high), u = self.ends, sympy.Dummy(positive=True)
-        closed = [
-            end for end in (low, high) if end.is_finite and (end or not self.symbol.is_nonzero)
-        ]
-        if low == high:
-            return closed
-        if low.is_finite and high.is_finite:
-            return [(low + high * u) / (1 + u), *closed]
-        if low.is_finite or high.is_finite:
-            return [low + u if low.is_finite else high - u, *closed]
-        return [u, -u, sympy.Integer(0)]
-
-
-def _exact(value: Any) -> sympy.Expr:
-    """Decimals mean what they say, so 0.1 is a tenth."""
-    try:
-        expression = sympy.sympify(value, strict=True)
-    except sympy.SympifyError:
-        expression = None
-    if not isinstance(expression, sympy.Expr):
-        raise ValueError(f"each side must be a sympy expression or a number, got {value!r}")
-    return expression.xreplace(
-        {x: sympy.Rational(repr(float(x))) for x in expression.atoms(sympy.Float)}
-    )
 
 
 def check_inequality(
@@ -103,49 +36,74 @@ def check_inequality(
     >>> check_inequality(x, (1 + x**2) / 3, {x: (0, math.inf)}).verdict
     'refuted'
     """
-    sides = _exact(left), _exact(right)
+    sides = exact_expression(left), exact_expression(right)
     axes = _axes(sides, domain or {})
     excess, rng = _relative_excess(sides, axes), random_generator(random_state)
-    corners = itertools.islice(itertools.product((0.0, 1.0), repeat=len(axes)), _MOST_CORNERS)
-    shares = np.vstack([list(corners), rng.random((whole_number("points", points), len(axes)))])
+    ends = itertools.islice(itertools.product((0.0, 1.0), repeat=len(axes)), _MOST_CORNERS)
+    corners = np.array(list(ends))
+    shares = np.vstack([corners, rng.random((whole_number("points", points), len(axes)))])
     scores = excess(shares)
-    unknown = shares[np.isnan(scores)]
     order = np.argsort(-np.nan_to_num(scores, nan=-np.inf), kind="stable")[:_CANDIDATES]
     candidates = [_refined(start, excess, rng) for start in shares[order]]
-    evaluated = [_evaluate(sides, axes, s) for s in (*candidates, *unknown[: 4 * _CANDIDATES])]
-    real = [entry for entry in evaluated if entry[1] is not None]
-    for place, (low, high) in real:
-        if low - high > 10.0 ** (20 - _DIGITS) * (abs(low) + abs(high)):
-            at = f"At {_text(place)}, the" if place else "The"
-            return Finding(
-                "refuted",
-                f"{at} left side is {_shown(low)} and the right {_shown(high)}.",
-                {"counterexample": place, "left": float(low), "right": float(high)},
-            )
-    if len(real) < len(evaluated):
-        place = next(place for place, values in evaluated if values is None)
-        return Finding(
-            "inconclusive",
-            f"A side has no finite real value at {_text(place)}.",
-            {"undefined_at": place},
-        )
+    # Where float64 overflows, or cannot tell the sides apart, a sample is worked out in full.
+    unknown, tied = shares[np.isnan(scores)], shares[np.abs(scores) < 1e-14]
+    doubtful = (own[-4 * _CANDIDATES :] for own in (unknown, tied, corners))
+    noise = 1e-12 if _has_rounded_number([left, right, *(domain or {}).values()]) else 0
+    worked = []
+    for own in itertools.chain(candidates, *doubtful):
+        place, values = _place(axes, own), _evaluate(sides, axes, own, _DIGITS)
+        if values and all(x.is_Number and x.is_finite for x in values):
+            if _is_confirmed(values, _evaluate(sides, axes, own, 2 * _DIGITS), noise):
+                return _refutation(place, *values)
+            worked.append((place, values))
+        elif values:
+            worked.append((place, ()))
+    if undefined := [place for place, values in worked if not values]:
+        text = f"A side has no finite real value at {_text(undefined[0])}."
+        return Finding("inconclusive", text, {"undefined_at": undefined[0]})
     if is_proved(*sides, {axis.symbol: axis.images() for axis in axes}):
         return Finding("proved", "The difference of the sides has one sign over the whole domain.")
-    if len(unknown) > len(shares) / 2:
+    if len(unknown) > len(shares) / 2 or not worked:
         return Finding("inconclusive", "No proof was found, and most points overflow float64.")
-    place, (low, high) = real[0]
+    (place, (low, high)), searched = worked[0], len(shares) - len(unknown)
+    is_endless = any(math.isinf(axis.high - axis.low) for axis in axes)
     return Finding(
         "supported",
-        f"No proof was found, and no counterexample among {len(shares) - len(unknown):,} points "
-        "and "
-        f"a local search; one confined to under {3 / len(shares):.1g} of the searched scale could "
-        f"be missed. The sides come closest at {_text(place)}: {_shown(low)} and {_shown(high)}.",
-        {
-            "points": len(shares) - len(unknown),
-            "closest": place,
-            "left": float(low),
-            "right": float(high),
-        },
+        f"No proof was found, and no counterexample among {searched:,} points and a local search. "
+        f"One confined to under {3 / searched:.1g} of the searched scale"
+        f"{', or beyond 1e12,' * is_endless} could be missed. The sides come closest at "
+        f"{_text(place)}: {_shown(low)} and {_shown(high)}.",
+        {"points": searched, "closest": place, "left": float(low), "right": float(high)},
+    )
+
+
+def _has_rounded_number(things: Iterable[Any]) -> bool:
+    """Such as 1/3 or math.e, whose last digit must not make a counterexample."""
+    parts = (x for thing in things for x in (thing if isinstance(thing, tuple | list) else [thing]))
+    numbers = (
+        x
+        for part in parts
+        if not isinstance(part, range)
+        for x in sympy.sympify(part).atoms(sympy.Float)
+    )
+    return any(float(f"{float(x):.12g}") != float(x) for x in numbers)
+
+
+def _is_confirmed(values: Sequence[sympy.Expr], finer: Sequence[sympy.Expr], noise: float) -> bool:
+    """A difference that is only rounding changes with the precision."""
+    excess = values[0] - values[1]
+    if not (finer and excess > noise * (abs(values[0]) + abs(values[1]))):
+        return False
+    return bool(abs(finer[0] - finer[1] - excess) < excess / 1000)
+
+
+def _refutation(place: dict[str, float], left: sympy.Expr, right: sympy.Expr) -> Finding:
+    start = f"At {_text(place)}, the" if place else "The"
+    gap = f", which is {_shown(left - right)} less" if _shown(left) == _shown(right) else ""
+    return Finding(
+        "refuted",
+        f"{start} left side is {_shown(left)} and the right {_shown(right)}{gap}.",
+        {"counterexample": place, "left": float(left), "right": float(right)},
     )
 
 
@@ -166,7 +124,7 @@ def check_identity(
     return next(way for way in ways if way.verdict == "supported")
 
 
-def _axes(sides: tuple[sympy.Expr, sympy.Expr], domain: Domain) -> list[_Axis]:
+def _axes(sides: tuple[sympy.Expr, sympy.Expr], domain: Domain) -> list[Axis]:
     spans = {str(symbol): span for symbol, span in domain.items()}
     symbols = sorted(sides[0].free_symbols | sides[1].free_symbols, key=str)
     names = [str(symbol) for symbol in symbols]
@@ -174,11 +132,11 @@ def _axes(sides: tuple[sympy.Expr, sympy.Expr], domain: Domain) -> list[_Axis]:
         raise ValueError(f"two different symbols share a name among {names}")
     if missing := [name for name in names if name not in spans]:
         raise ValueError(f"the domain needs a range for {', '.join(missing)}")
-    return [_Axis(symbol, spans[str(symbol)]) for symbol in symbols]
+    return [Axis(symbol, spans[str(symbol)]) for symbol in symbols]
 
 
 def _relative_excess(
-    sides: tuple[sympy.Expr, sympy.Expr], axes: list[_Axis]
+    sides: tuple[sympy.Expr, sympy.Expr], axes: list[Axis]
 ) -> Callable[[Array], Array]:
     function = sympy.lambdify([axis.symbol for axis in axes], sides, ["scipy", "numpy"])
 
@@ -214,24 +172,32 @@ def _refined(start: Array, excess: Callable[[Array], Array], rng: np.random.Gene
     return start
 
 
+def _place(axes: list[Axis], shares: Array) -> dict[str, float]:
+    pairs = zip(axes, shares, strict=True)
+    return {str(axis.symbol): float(axis.at(np.asarray(share))) for axis, share in pairs}
+
+
 def _evaluate(
-    sides: tuple[sympy.Expr, sympy.Expr], axes: list[_Axis], shares: Array
-) -> tuple[dict[str, float], Any]:
-    values = {
-        axis: float(axis.at(np.asarray(share))) for axis, share in zip(axes, shares, strict=True)
-    }
-    exact = {axis.symbol: axis.exactly(value) for axis, value in values.items()}
+    sides: tuple[sympy.Expr, sympy.Expr], axes: list[Axis], shares: Array, digits: int
+) -> tuple[sympy.Expr, ...]:
+    """Both sides, or nothing where they cannot be worked out."""
+    exact = map(Axis.exactly, axes, _place(axes, shares).values())
     # Exact powers of long fractions would not finish.
     close = {
-        symbol: x if x.is_Integer and abs(x) < 100 else x.evalf(2 * _DIGITS)
-        for symbol, x in exact.items()
+        axis.symbol: x if x.is_Integer and abs(x) < 100 else x.evalf(2 * digits)
+        for axis, x in zip(axes, exact, strict=True)
     }
     try:
-        found = [side.xreplace(close).evalf(_DIGITS) for side in sides]
-    except (TypeError, ValueError, ZeroDivisionError):
-        found = [sympy.nan]
-    is_real = all(x.is_Number and x.is_finite for x in found)
-    return {str(axis.symbol): value for axis, value in values.items()}, found if is_real else None
+        for node in sympy.postorder_traversal(sympy.Tuple(*sides)):
+            if (node.is_Pow or node.func == sympy.exp) and abs(
+                node.exp.xreplace(close).evalf()
+            ) > 1e100:
+                return ()
+        return tuple(side.xreplace(close).evalf(digits) for side in sides)
+    except ArithmeticError:
+        return ()
+    except (TypeError, ValueError):
+        return sympy.nan, sympy.nan
 
 
 def _text(place: Mapping[str, float]) -> str:

@@ -145,7 +145,7 @@ def _run(own: Claim, seed: int, thorough: bool) -> tuple[Finding | None, float, 
 
 def to_json(outcomes: Sequence[Outcome]) -> str:
     """A list with an object for each claim. Numbers that are not finite are null."""
-    texts = "where", "says", "reading", "formula", "errata", "from_reading"
+    texts = "where", "says", "reading", "formula", "errata", "from_reading", "is_ours"
     records = [
         {"id": outcome.claim.id, "verdict": outcome.verdict, "evidence": outcome.evidence}
         | {name: getattr(outcome.claim, name) for name in texts}

@@ -16,7 +16,7 @@ def check_rate(
     *,
     at_most: bool = False,
     slack: float = 0.05,
-    resolution: float = 0.15,
+    resolution: float = 0.1,
     x_label: str = "n",
     **choices: Any,
 ) -> Finding:
@@ -25,7 +25,7 @@ def check_rate(
     `result` is a `StudyResult`, of which `choices` such as `method=` and `p=` pick one curve, or a
     table with a row per run and the columns `n` and `error`. The claim is refuted if the slope's
     95% interval misses it by more than `slack`, which allows for a finite range of n. It is
-    supported if the whole interval is within `resolution` of it, and otherwise inconclusive.
+    supported if the interval is within `resolution` of it and no stretch of the curve stalls.
     """
     slope, slack = real_number("slope", slope), real_number("slack", slack, 0)
     resolution = positive_number("resolution", resolution)
@@ -47,7 +47,10 @@ def check_rate(
     if low > slope + slack or (high < slope - slack and not at_most):
         verdict = "refuted"
     elif high <= slope + resolution and (at_most or low >= slope - resolution):
-        verdict = "supported"
+        # One slope through a curve that bends can be right by accident.
+        local = summary.local_slopes
+        is_bent = (local["slope_low"] > slope + 2 * resolution).any()
+        verdict = "inconclusive" if is_bent else "supported"
     sizes, heights = means["n"].to_numpy(float), means["mean"].to_numpy()
     curves = {
         "mean error": (sizes, heights),
@@ -57,8 +60,8 @@ def check_rate(
         verdict,
         f"Against {x_label} from {sizes[0]:g} to {sizes[-1]:g} the slope is {found:z.2f} "
         f"[{low:z.2f}, {high:z.2f}], from {fit['fits']} fits; the claim is "
-        f"{'at most ' * at_most}{slope:z.2f}. A true slope {slack + 0.83 * (high - low):.2f} off "
-        "would be refuted 9 times in 10.",
+        f"{'at most ' * at_most}{slope:z.2f}, to within {resolution:g}. A true slope "
+        f"{slack + 0.83 * (high - low):.2f} off would be refuted 9 times in 10.",
         numbers,
         Plot(x_label, "error", curves),
     )

@@ -93,7 +93,8 @@ def proposition_3_1(trial: Trial) -> Finding:
 
 @claim(
     "proposition-3.1-repaired",
-    "The same holds with the complexity of all sane blocks pooled, and K in place of K².",
+    "Proposition 3.1 holds with the sane blocks' complexity pooled, and K in place of K².",
+    is_ours=True,
     where="This project's repair of Proposition 3.1",
     reading=_CLASS,
 )
@@ -119,6 +120,7 @@ def proposition_3_2(trial: Trial) -> Finding:
 @claim(
     "sharp-bound",
     "The median of means is within τ of the mean, uniformly over H¹, with probability 95%.",
+    is_ours=True,
     where="This project's sharp bound",
     reading="A fair coin on {0, 1}, where H¹ comes down to ±x. An adversary sees the data, and "
     "puts its outliers in the blocks from the median upwards.",
@@ -132,7 +134,7 @@ def sharp(trial: Trial) -> Finding:
         return np.asarray(np.abs(_medians(heads[..., None] / size) - 0.5).max(axis=(1, 2)))
 
     parts = {}
-    for blocks, outliers in (1, 10), (5, 2), (25, 10), (8, 100):
+    for blocks, outliers in (1, 10), (5, 2), (25, 10), (8, 2000):
         result = bounds.sharp_bound(Setting(n=10_000, p=1, b=1, K=blocks, n_o=outliers, delta=0.05))
         parts[f"K = {blocks}, {outliers} outliers"] = check_tail_bound(
             partial(sampler, blocks, outliers),
@@ -147,6 +149,7 @@ def sharp(trial: Trial) -> Finding:
 @claim(
     "plain-mean",
     "Under the theorem's bounded critics, outliers move the plain mean by 2ε at most.",
+    is_ours=True,
     where="The paper's motivation, reversed",
     reading="The exact Hölder IPM between a sample and that sample with outliers at 1e6.",
     errata=("E17",),

@@ -12,10 +12,11 @@ _BATCH = 64
 
 @claim(
     "experiment-blocks",
-    "In the MNIST experiments, fewer than half of the blocks hold an outlier.",
+    "With 4% pollution and K = 4, fewer than half of a batch's blocks hold an outlier.",
+    is_ours=True,
     where="Section 4.2",
-    reading="K = 4 random blocks of a polluted batch of 64, in which 2% and 4% are 1.28 and 2.56 "
-    "images.",
+    reading="Random blocks of a polluted batch of 64, of which 4% is 2.56 images. The theory "
+    "needs this; the paper appeals to it only for Tables 4 to 6.",
     errata=("E21",),
 )
 def spoilt_blocks(trial: Trial) -> Finding:

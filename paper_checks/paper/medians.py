@@ -12,7 +12,7 @@ import simulations as sim
 from bounds.notation import gamma
 from bounds.propositions import deviation_failure, quoted_failure
 from bounds.symbols import K, eta, n, t
-from paper_checks.cases import check_witness
+from paper_checks.cases import check_cases, check_witness
 from paper_checks.finding import Finding, Trial, all_of, claim
 from paper_checks.inequalities import check_identity, check_inequality
 
@@ -42,6 +42,7 @@ def failure_exponent(trial: Trial) -> Finding:
 @claim(
     "variance-term",
     "The variance term can have K where the paper has K².",
+    is_ours=True,
     where="Proof of Proposition 3.1, before (6.8)",
     reading="Our improvement. The proof needs U ≤ K_S γ/4, and asks for U ≤ γ/4.",
     formula=r"u = 4 \sigma \sqrt{K / (\gamma n)}",
@@ -57,16 +58,16 @@ def variance_term(trial: Trial) -> Finding:
 
 @claim(
     "symmetrisation",
-    "The supremum of a signed sum over K_S blocks equals K_S times that of one block.",
+    "The signed sum over K_S blocks can be √K_S times smaller than the proof takes it to be.",
+    is_ours=True,
     where="Proof of Proposition 3.1",
-    reading="The class ±f for a fair sign f, and 100 blocks of one point. Only ≤ is needed, and "
-    "it holds.",
+    reading="The proof sets it equal to K_S times one term, where only ≤ holds; that does no harm. "
+    "The class is ±f for a fair sign f, on 100 blocks of one point.",
     errata=("E9",),
 )
 def symmetrisation(trial: Trial) -> Finding:
-    return check_witness(
-        "K_S times one term", 100 * mean_absolute_sum(1), mean_absolute_sum(100), "the sum's"
-    ).as_step()
+    taken = 100 * mean_absolute_sum(1)
+    return check_cases(f"The sum, against {taken:g}/√100", mean_absolute_sum(100), taken / 10)
 
 
 @claim(
@@ -108,7 +109,8 @@ def even_blocks(trial: Trial) -> Finding:
     "sane-share",
     "Any share η > 0 of blocks free of outliers will do.",
     where="A.2",
-    reading="The bounds divide by γ = 1 - 1/(2η), and take its root.",
+    reading="The bounds divide by γ = 1 - 1/(2η), and take its root. Remark 1's own choice "
+    "has η > 1/2, so only the assumption needs mending.",
     errata=("E20",),
 )
 def sane_share(trial: Trial) -> Finding:
@@ -123,6 +125,7 @@ def sane_share(trial: Trial) -> Finding:
 @claim(
     "loose-constants",
     "The deviation terms can be a quarter of the printed ones, and √(L + 1) can replace 2√L.",
+    is_ours=True,
     where="The steps by Massart's inequality, and Lemma 6.1",
     reading="Our improvement: one point moves the supremum by at most 2B/n, so McDiarmid applies.",
     errata=("E24",),
@@ -135,6 +138,9 @@ def loose_constants(trial: Trial) -> Finding:
     return all_of(
         {
             "Deviation": check_identity(4 * mcdiarmid, 2 * bound * sympy.sqrt(8 * t / n), domain),
+            "exp(-K/2) for exp(-K/32)": check_identity(
+                mcdiarmid.subs(t, K / 2), bound * sympy.sqrt(K / n), domain | {K: (0, math.inf)}
+            ),
             "Lemma 6.1": check_inequality(ratio, 1, {"L_D": (1, math.inf)}),
         }
     )

@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import sympy
 import torch
 from scipy import special
 
@@ -23,7 +24,7 @@ def _printed(**parameters: float) -> float:
 
 @claim(
     "lemma-3.2",
-    "Networks under A.3 have a Rademacher complexity of at most the stated bound.",
+    "The bound on the Rademacher complexity holds for any activation, and depth at most L.",
     where="Lemma 3.2",
     reading="As stated: any a-Lipschitz activations, and depth at most L.",
     formula=_LEMMA_3_2,
@@ -31,6 +32,8 @@ def _printed(**parameters: float) -> float:
 )
 def complexity(trial: Trial) -> Finding:
     signs, width, d = mean_absolute_sum(100) / 100, 400, 20
+    corner = np.full(d, (2 * d) ** -0.5)
+    neighbour = np.append(-corner[0], corner[1:])
     constant = float(np.full(width, width**-0.5) @ special.expit(np.zeros(width)))
     return all_of(
         {
@@ -49,7 +52,7 @@ def complexity(trial: Trial) -> Finding:
             "A vector activation, by argument": check_witness(
                 "One that looks up a sign pattern on the 2^20 corners of a cube exists. Its "
                 "complexity",
-                (2 * d) ** -0.5,
+                float(np.linalg.norm(corner - neighbour)) / 2,
                 _printed(n=2**d, L_D=1, r=(d + 2) ** 0.5, M=1),
             ),
         }
@@ -95,6 +98,10 @@ def _calibration(trial: Trial) -> Finding:
         for depth in (2, 3)
     ]
     finding = check_agreement("On one point, ascent against the exact supremum 1", found, 1, 0.05)
+    # A linear function reaches 1/2 on four orthogonal points, and these networks include it.
+    reached = ascended_complexity(NetworkClass(2, 12, 4), np.eye(4), 8, trial.rng)[0]
+    several = check_cases("On four orthogonal points, 95% of 1/2 against ascent", 0.475, reached)
+    finding = finding.noting(several.evidence) if several.holds else several
     return finding if finding.holds else Finding("inconclusive", finding.evidence)
 
 
@@ -138,6 +145,7 @@ def relu_search(trial: Trial) -> Finding:
 @claim(
     "lemma-3.2-repaired",
     "The bound by Golowich, Rakhlin and Shamir's argument holds for ReLU networks with biases.",
+    is_ours=True,
     where="This project's repair of Lemma 3.2",
     reading="Against the complexity found by projected ascent, which is a lower estimate.",
 )
@@ -159,7 +167,7 @@ def repaired(trial: Trial) -> Finding:
 
 @claim(
     "lemma-6.1",
-    "A network's output is Lipschitz in its weights, with a constant proportional to ‖x‖.",
+    "The Lipschitz bound in the weights holds for any activation, even with σ(0) ≠ 0.",
     where="Lemma 6.1",
     reading="As stated, for any a-Lipschitz activation. It needs σ(0) = 0.",
     errata=("E5",),
@@ -224,13 +232,15 @@ def relu_sensitivity(trial: Trial) -> Finding:
 
 @claim(
     "lemma-6.2",
-    "A network of (1.2) approximates any function of the Hölder class.",
+    "Networks without biases, as (1.2) writes them by a slip, approximate the Hölder class.",
     where="Lemma 6.2",
     reading="As stated, without biases, for f = 1 on the line. This is a slip of notation.",
     errata=("E1",),
 )
 def approximation(trial: Trial) -> Finding:
-    at_zero = trial.rng.standard_normal(6) @ np.maximum(trial.rng.standard_normal(6) * 0, 0)
+    x, weights = sympy.Symbol("x", real=True), sympy.symbols("w:3", real=True)
+    network = weights[2] * sympy.Max(weights[1] * sympy.Max(weights[0] * x, 0), 0)
+    at_zero = network.subs(x, 0)
     bound = bounds.lemma_6_2(Setting(N_D=6, L_D=2, p=1, b=1)).value
     return check_witness(
         "Every such network is 0 at 0, so its error there", abs(1 - float(at_zero)), bound
@@ -239,7 +249,7 @@ def approximation(trial: Trial) -> Finding:
 
 @claim(
     "lemma-6.2-biases",
-    "With biases, a network of the stated size reaches the stated error.",
+    "With biases, the stated width reaches the stated error, at p = 1 and b ≤ 1.",
     where="Lemma 6.2, cited from Huang and others (2022)",
     reading="Only p = 1, b ≤ 1, L = 2 and N ≤ 512, where one hidden layer of the stated width "
     "suffices. It interpolates the function that is worst for it. The rest is taken on trust.",

@@ -47,7 +47,7 @@ def _against_the_theorem(what: str, error: float, setting: Setting) -> Finding:
 
 @claim(
     "theorem-3.1",
-    "MoM-GAN's error in the Hölder IPM is at most an explicit bound, with high probability.",
+    "The explicit bound in the theorem's proof holds with r, M and the depths fixed in advance.",
     where="Theorem 3.1",
     reading=f"{_SCOPE} The networks may have biases.",
     formula=r"d_{\mathcal{H}}(\mu, \hat{g}_{\#}\nu) \leq 2A + \frac{4C}{\sqrt{n}} + "
@@ -69,7 +69,7 @@ def theorem(trial: Trial) -> Finding:
 
 @claim(
     "theorem-3.1-no-biases",
-    "The theorem holds for the networks of (1.2), which have no biases.",
+    "The proof's explicit bound holds for networks without biases, as (1.2) writes them by a slip.",
     where="(1.2) and Theorem 3.1",
     reading=f"{_SCOPE} This is a slip of notation, mended by adding biases.",
     errata=("E1",),
@@ -304,10 +304,12 @@ def remark_2(trial: Trial) -> Finding:
 
 
 @claim(
-    "remark-2-fixed-share",
+    "bound-with-fixed-share",
     "The bound tends to zero when a fixed share of the data are outliers.",
+    is_ours=True,
     where="Remarks 1 and 2",
-    reading="ε = 1%, p = 1, and K = 4εn, since spread-out outliers need K > 2εn.",
+    reading="ε = 1%, p = 1, and K = 4εn, since spread-out outliers need K > 2εn. Remark 2 takes K "
+    "as fixed, and Section 5 warns against a large one.",
     errata=("E16",),
 )
 def fixed_share(trial: Trial) -> Finding:

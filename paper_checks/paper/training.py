@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import stats
 
 import bounds
@@ -32,7 +31,11 @@ def _rate(trial: Trial, p: int, seeds: int) -> Finding:
         trial, seeds, p, methods={"MoM-GAN": sim.MoMGAN(21)}, contamination=_FAR, n=sizes
     )
     return check_rate(
-        result, float(bounds.rate_exponent(1, p)), at_most=True, slack=0.1 if p == 2 else 0.05
+        result,
+        float(bounds.rate_exponent(1, p)),
+        at_most=True,
+        slack=0.05 * p,
+        resolution=0.05 + 0.05 * p,
     )
 
 
@@ -49,7 +52,7 @@ def rate_on_the_line(trial: Trial) -> Finding:
 
 @claim(
     "remark-2-plane",
-    "The same holds for p = 2, up to the logarithm that even the clean sample's error has there.",
+    "For p = 2 the W1 error falls as n^(-1/2), up to the clean sample's own logarithm.",
     where="Remark 2",
     reading=f"Five far outliers, and K = 21. {_VARIANT}",
 )
@@ -58,24 +61,38 @@ def rate_in_the_plane(trial: Trial) -> Finding:
 
 
 @claim(
+    "remark-2-dimension",
+    "Past p = 2b the sample's own error has the rate n^(-b/p).",
+    is_ours=True,
+    where="Remark 2",
+    reading="The clean sample's W1 error at p = 3. A generator's takes too long to resolve here; "
+    "`momgan rates --p 3` measures it.",
+)
+def rate_in_space(trial: Trial) -> Finding:
+    result = _study(trial, 8, 3, methods={"sample": sim.CleanSample()}, n=[32, 1024])
+    return check_rate(result, float(bounds.rate_exponent(1, 3)))
+
+
+@claim(
     "rate-with-fixed-share",
-    "The error keeps that rate when a fixed share of the data are outliers.",
+    "The error falls as n^(-1/2) even when a fixed share of the data are outliers.",
+    is_ours=True,
     where="Remarks 1 and 2",
-    reading=f"4% of the points lie at a corner of the cube, and K = n/6. {_VARIANT}",
+    reading=f"4% of the points lie at a corner of the cube, and K = 21 as for Remark 2. {_VARIANT}",
     errata=("E16",),
 )
 def fixed_share(trial: Trial) -> Finding:
     corner = sim.Outliers(sim.Corner(), fraction=0.04)
-    runs = [
-        _study(trial, 8, methods={"MoM-GAN": sim.MoMGAN(n // 6)}, contamination=corner, n=n).runs
-        for n in (512, 4096)
-    ]
-    return check_rate(pd.concat(runs), -0.5, at_most=True)
+    result = _study(
+        trial, 8, methods={"MoM-GAN": sim.MoMGAN(21)}, contamination=corner, n=[1024, 16384]
+    )
+    return check_rate(result, -0.5, at_most=True)
 
 
-def _halves_the_error(trial: Trial, **options: Any) -> Finding:
-    methods = {"MoM-GAN": sim.MoMGAN(21, **options), "WGAN": sim.MoMGAN(1, **options)}
-    runs = _study(trial, 8, methods=methods, contamination=_FAR, n=2048).runs
+def _halves_the_error(trial: Trial, outliers: int, **options: Any) -> Finding:
+    far = sim.Outliers(sim.FarCluster(1000), count=outliers)
+    methods = {"MoM-GAN": sim.MoMGAN(4 * outliers + 1, **options), "WGAN": sim.MoMGAN(1, **options)}
+    runs = _study(trial, 8, methods=methods, contamination=far, n=4096).runs
     errors = runs.pivot(index="seed", columns="method", values="error")
     logs = np.log(errors["MoM-GAN"] / errors["WGAN"]).to_numpy()
     low, high = np.exp(stats.t.interval(0.99, len(logs) - 1, logs.mean(), stats.sem(logs)))
@@ -92,21 +109,22 @@ def _halves_the_error(trial: Trial, **options: Any) -> Finding:
     "median-helps",
     "The median of means makes a GAN robust: it at least halves the error under far outliers.",
     where="Sections 1 and 4",
-    reading=f"An unbounded critic, a free generator, and five outliers among 2048. {_VARIANT}",
+    reading=f"An unbounded critic, a free generator, and five outliers among 4096. {_VARIANT}",
 )
 def helps(trial: Trial) -> Finding:
-    return _halves_the_error(trial)
+    return _halves_the_error(trial, 5)
 
 
 @claim(
     "median-helps-bounded",
-    "It does so too under the theorem's own assumptions.",
+    "With a bounded critic and a generator in the cube, the median still halves the error.",
+    is_ours=True,
     where="Theorem 3.1, as the case for the method",
-    reading=f"A bounded critic, a generator held in the cube, and the same outliers. {_VARIANT}",
+    reading=f"The theorem assumes both. 64 far outliers among 4096, and K = 257. {_VARIANT}",
     errata=("E17",),
 )
 def helps_when_bounded(trial: Trial) -> Finding:
-    return _halves_the_error(trial, bounded=True, support=(0, 1))
+    return _halves_the_error(trial, 64, bounded=True, support=(0, 1))
 
 
 @claim(
@@ -129,6 +147,7 @@ def unbounded_outliers(trial: Trial) -> Finding:
 @claim(
     "bounds-at-measured-norms",
     "The theorem's bound says something about a trained network.",
+    is_ours=True,
     where="Theorem 3.1",
     reading="An illustration, since norms that are read after training give no guarantee. The "
     "theorem's own estimator, with p = 1, n = 2100, K = 21 and five outliers.",

@@ -134,8 +134,30 @@ def hidden_layer(trial: Trial) -> Finding:
 
 
 @claim(
+    "talk-unknown-covariance",
+    "The same discriminator serves when both the mean and the covariance are unknown.",
+    where="Talk, “JS-GAN”, unknown covariance",
+    reading="A sigmoid layer, p = 3, n = 5000, and 20% of outliers at distance 14, from a wrong "
+    "start.",
+)
+def unknown_covariance(trial: Trial) -> Finding:
+    rows = sim.Gaussian(3, 1, np.eye(3) / 2 + 0.5).sample(5000, trial.rng)
+    rows[:1000] += 8
+    gan = sim.JSGAN(
+        discriminator="sigmoid", location_init=0, covariance_init=3, random_state=trial.rng
+    ).fit(rows)
+    found, inliers = np.vstack([gan.location_, gan.covariance_]), rows[1000:]
+    return check_agreement(
+        "The fit against the inliers' moments",
+        found,
+        np.vstack([inliers.mean(axis=0), np.cov(inliers.T)]),
+        0.1,
+    )
+
+
+@claim(
     "talk-inconsistent-class",
-    "A sigmoid layer without intercepts is inconsistent for a covariance.",
+    "A sigmoid unit without an intercept has one mean under every covariance, so it sees none.",
     where="Talk, the discriminators for a covariance",
     reading="The slide's picture is missing from our copy; this class fits its caption. Since "
     "s(x) + s(-x) = 1, every centred Gaussian gives each unit the mean 1/2, so all score zero.",

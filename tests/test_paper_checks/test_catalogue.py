@@ -51,7 +51,7 @@ def test_the_findings_page_has_the_computed_verdict(name):
         ("theorem-3.1-no-biases", 0.5, 0.0260),
         ("remark-2-proof", 651, 0.65),
         ("proposition-3.2-generator", 1 / 16, 0),
-        ("symmetrisation", 100, 7.96),
+        ("symmetrisation", 7.96, 10),
     ],
 )
 def test_witnesses_have_their_known_values(name, value, bound):
@@ -67,6 +67,12 @@ def test_a_verdict_follows_the_bound_that_it_checks(monkeypatch):
         lambda s, rademacher: true(s.replace(sigma2=1e-9), rademacher=1e-6),
     )
     assert finding("proposition-3.1").verdict == "refuted"
+
+
+def test_the_sharp_bound_without_its_outliers_is_refuted(monkeypatch):
+    true = bounds.sharp_bound
+    monkeypatch.setattr(bounds, "sharp_bound", lambda setting: true(setting.replace(n_o=0)))
+    assert finding("sharp-bound").verdict == "refuted"
 
 
 def test_ascent_finds_the_complexity_where_it_has_a_closed_form():

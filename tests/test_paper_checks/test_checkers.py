@@ -10,8 +10,8 @@ from scipy import stats
 
 import paper_checks as checks
 import simulations as sim
-from paper_checks.inequalities import _Axis
 from paper_checks.proving import is_proved
+from paper_checks.ranges import Axis
 from paper_checks.tails import clopper_pearson
 
 x, y = sympy.symbols("x y")
@@ -34,6 +34,11 @@ POSITIVE = {x: (0, math.inf), y: (0, math.inf)}
         (sympy.sqrt(x), 5, {x: (-1, 1)}, "inconclusive"),
         (sympy.exp(-(10**6) * x), 1 / (1 + x) ** 1000, {x: (0, 10**6)}, "supported"),
         (3, 2, {}, "refuted"),
+        (sympy.sin(x) ** 2 + sympy.cos(x) ** 2 - 1, 0, {x: (0, 3)}, "supported"),
+        (sympy.exp(-x / 8), 2**200 * sympy.exp(-x / 7), {x: (1, 10**6)}, "refuted"),
+        (2, x ** (1 / 3), {x: (8, 27)}, "supported"),
+        (sympy.log(x, 2), sympy.ceiling(sympy.log(x, 2)), {x: range(2, 1025)}, "supported"),
+        (x, sympy.exp(sympy.exp(x)), {x: (0, math.inf)}, "supported"),
     ],
 )
 def test_inequalities(left, right, domain, verdict):
@@ -52,7 +57,7 @@ def test_no_false_polynomial_inequality_is_proved():
     for _ in range(60):
         coefficients = rng.integers(-2, 6, 4).tolist()
         if is_proved(
-            sympy.Integer(0), sympy.Poly(coefficients, x).as_expr(), {x: _Axis(x, (-1, 2)).images()}
+            sympy.Integer(0), sympy.Poly(coefficients, x).as_expr(), {x: Axis(x, (-1, 2)).images()}
         ):
             proved += 1
             assert np.polyval(coefficients, grid).min() >= -1e-12
@@ -114,6 +119,10 @@ def test_rates():
         "refuted",
     ]
     assert checks.check_rate(errors_of_a_mean(3, (64, 128)), -1 / 3).verdict == "inconclusive"
+    stalling = pd.DataFrame(
+        [{"n": 10**k, "error": s * (10.0**-k + 1e-4)} for k in (2, 4, 6) for s in (0.9, 1, 1.1)]
+    )
+    assert checks.check_rate(stalling, -1 / 2).verdict == "inconclusive"
     runs.loc[0, "error"] = np.nan
     assert checks.check_rate(runs, -1 / 2).verdict == "inconclusive"
 
