@@ -45,6 +45,7 @@ formulas: $(VENV)/.installed
 gallery: $(VENV)/.installed
 	$(BIN)/momgan rates --full --out figures/gallery/rates
 	$(BIN)/momgan study figures/gallery/exponents/study.toml --out figures/gallery/exponents
+	$(BIN)/momgan huber --out figures/gallery/huber
 	$(BIN)/momgan bound theorem-3.1 n=1e5 p=2 b=1 K=200 n_o=10 r=1 M=1 L_D=2 L_G=2 C_p=1 z_norm=1 \
 		sigma2=0.25 delta=0.04 --json --plot figures/gallery/bounds >figures/gallery/bounds/values.json
 

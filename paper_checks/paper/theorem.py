@@ -49,7 +49,7 @@ def _against_the_theorem(what: str, error: float, setting: Setting) -> Finding:
     "theorem-3.1",
     "The explicit bound in the theorem's proof holds with r, M and the depths fixed in advance.",
     where="Theorem 3.1",
-    reading=f"{_SCOPE} The networks may have biases.",
+    reading=f"{_SCOPE} The networks may have biases, and the latent is uniform on [0, 1].",
     formula=r"d_{\mathcal{H}}(\mu, \hat{g}_{\#}\nu) \leq 2A + \frac{4C}{\sqrt{n}} + "
     r"\frac{64 C \sqrt{K}}{\gamma \sqrt{n}} \vee V + \sqrt{K/n_I} + \mathrm{latent\ terms}",
     errata=("E2",),
@@ -124,9 +124,13 @@ def replay(trial: Trial) -> Finding:
             {side: (1.001, 10**6), power: (0.1, 5)},
         )
     }
-    steps |= {
-        name: check_inequality(part, printed[name], DOMAIN) for name, part in _ingredients().items()
-    }
+    for name, part in _ingredients().items():
+        step = check_inequality(part, printed[name], DOMAIN)
+        if step.verdict == "refuted":
+            step = step.noting(
+                f"The lost factor is {step.numbers['left'] / step.numbers['right']:.4g}."
+            )
+        steps[name] = step
     setting = Setting(
         n=10**4,
         K=200,
