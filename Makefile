@@ -36,6 +36,7 @@ benchmarks: $(VENV)/.dev-installed
 	$(BIN)/python benchmarks/studies.py
 	$(BIN)/python benchmarks/transport.py
 	$(BIN)/python benchmarks/huber.py
+	$(BIN)/python benchmarks/features.py
 	$(INSTALL) --no-deps data-depth
 	$(BIN)/python benchmarks/halfspace.py
 

@@ -25,7 +25,15 @@ from simulations.validation import check_keys, whole_number
 _MODULES = (
     *(
         f"paper.{name}"
-        for name in ("theorem", "medians", "coverage", "networks", "training", "experiments")
+        for name in (
+            "theorem",
+            "proof",
+            "medians",
+            "coverage",
+            "networks",
+            "training",
+            "experiments",
+        )
     ),
     *(f"talk.{name}" for name in ("rates", "depths", "games")),
 )
