@@ -114,6 +114,7 @@ class FGAN(GaussianEstimator):
 class JSGAN(FGAN):
     """`FGAN` with the Jensen-Shannon divergence.
 
+    >>> import numpy as np
     >>> X = np.random.default_rng(0).standard_normal((1000, 2))
     >>> X[:200] += 5
     >>> bool(np.abs(JSGAN(random_state=0).fit(X).location_).max() < 0.15)
