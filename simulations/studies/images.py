@@ -109,10 +109,8 @@ def image_study(
     elif experiment.printed:
         pollutions |= {f"{share:.0%}": BatchPollution(noise, share) for share in (0.02, 0.04)}
     else:
-        methods, pollutions = (
-            {MOM_GAN: Sweep(gan(), blocks=_SWEPT_BLOCKS)},
-            {"4%": BatchPollution(noise, 0.04)},
-        )
+        methods = {MOM_GAN: Sweep(gan(), blocks=_SWEPT_BLOCKS)}
+        pollutions["4%"] = BatchPollution(noise, 0.04)
     features, count = (
         features or InceptionFeatures(protocol.side, device=device),
         protocol.measured_images,
