@@ -14,7 +14,7 @@ test: $(VENV)/.dev-installed
 
 # timm needs torchvision, which needs PyPI's own build of torch, so this has its own environment.
 test-inception: $(IMAGES_VENV)/.installed
-	$(IMAGES_VENV)/bin/pytest tests/inception_check.py
+	$(IMAGES_VENV)/bin/pytest --noconftest tests/inception_check.py
 
 lint: $(VENV)/.dev-installed
 	$(BIN)/ruff check .
