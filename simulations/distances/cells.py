@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg
 
-from simulations.distances.compiled import compiled
+from simulations.compiled import compiled
 from simulations.distances.measurement import Bracket
 from simulations.distances.ordering import select, spatial_order
 from simulations.distances.pricing import Market

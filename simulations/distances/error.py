@@ -23,7 +23,6 @@ from simulations.distances.holder import (
     smooth_ipm,
 )
 from simulations.distances.measurement import WIDEST, Measurement
-from simulations.distances.refined import refined_w1
 from simulations.validation import Array, Seed, as_points, real_number
 
 MAX_DIMENSION = 10
@@ -59,8 +58,13 @@ class _Error(ABC):
             return self._draws.of_generator(draw, count)
         return np.ascontiguousarray(as_points("the sample", generator, self._draws.p))
 
+    def _by_refining(self, draws: Draws, generator: Any) -> Measurement:
+        # Late, here and below, because numba takes a moment to load.
+        from simulations.distances.refined import refined_w1
+
+        return refined_w1(draws, generator, self._resolution)
+
     def _by_transport(self, generator: Any, power: float, cap: float) -> Measurement:
-        # Late, because numba takes a moment to load.
         from simulations.distances.bracketed import generator_error, sample_error
 
         if draw := drawing_method(generator):
@@ -97,7 +101,7 @@ class W1Error(_Error):
 
     def _measure(self, generator: Any) -> Measurement:
         if self._draws.p <= 2:
-            return refined_w1(self._draws, generator, self._resolution)
+            return self._by_refining(self._draws, generator)
         return self._by_transport(generator, 1.0, math.inf)
 
 
@@ -121,7 +125,7 @@ class HolderError(_Error):
                     drawing_method(generator)
                     or np.abs(self._points(generator, 0) - 0.5).max() <= reach
                 ):
-                    return refined_w1(self._draws.within(reach), generator, self._resolution)
+                    return self._by_refining(self._draws.within(reach), generator)
         return self._by_transport(generator, self._b, CAP)
 
     def _by_programme(self, generator: Any, count: int) -> tuple[float, float, float, float]:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
+from simulations.compiled import compiled
 from simulations.validation import Array
 
 Field = NDArray[np.float32]
@@ -64,21 +65,15 @@ def cheapest_flow(surplus: Array) -> Flow:
     if step == 0:
         return Flow(state, np.zeros_like(source))
     for round_ in range(1, _MAX_ROUNDS + 1):
-        potential = poisson.solve(source - _gradient_adjoint(state))
+        potential = poisson.solve(_imbalance(source, state))
         correction = _gradient(potential)
-        flux = state + correction
         if round_ % _CHECK_EVERY == 0:
-            flow = Flow(flux, potential / step)
+            flow = Flow(state + correction, potential / step)
             dual = float((flow.potential * surplus).sum())
             slope = np.sqrt((correction[0] ** 2 + correction[1] ** 2).max()) / step
             if abs(flow.cost - dual) <= _GAP * dual and slope <= 1 + _SLOPE_EXCESS:
                 return flow
-        correction += flux
-        length = np.sqrt(correction[0] ** 2 + correction[1] ** 2)
-        correction *= 1 - step / np.maximum(length, step)
-        correction -= flux
-        correction *= _RELAXATION
-        state += correction
+        _shrink(state.reshape(2, -1), correction.reshape(2, -1), step)
     raise NoConvergenceError(f"the flow solver did not converge in {_MAX_ROUNDS} rounds")
 
 
@@ -98,7 +93,9 @@ class _Poisson:
         self._inverse = (1 / eigenvalues).astype(np.float32)
 
     def solve(self, source: Field) -> Field:
-        return np.asarray(fft.idctn(fft.dctn(source) * self._inverse, overwrite_x=True))
+        spectrum = fft.dctn(source)
+        spectrum *= self._inverse
+        return np.asarray(fft.idctn(spectrum, overwrite_x=True))
 
 
 def _gradient(potential: Field) -> Field:
@@ -108,11 +105,25 @@ def _gradient(potential: Field) -> Field:
     return gradient
 
 
-def _gradient_adjoint(flux: Field) -> Field:
-    inflow: Field = flux[0] + flux[1]
-    inflow[:-1] -= flux[0, 1:]
-    inflow[:, :-1] -= flux[1, :, 1:]
-    return inflow
+def _imbalance(source: Field, flux: Field) -> Field:
+    """What is left in each cell after the flux."""
+    left: Field = source - flux[0]
+    left -= flux[1]
+    left[:-1] += flux[0, 1:]
+    left[:, :-1] += flux[1, :, 1:]
+    return left
+
+
+@compiled
+def _shrink(state: Field, correction: Field, step: np.float32) -> None:
+    """Reflect the state in the constraint, shorten that by `step`, and move the state on."""
+    across, along, relaxation = state[0], state[1], np.float32(_RELAXATION)
+    for cell in range(len(across)):
+        first, second = across[cell] + correction[0, cell], along[cell] + correction[1, cell]
+        x, y = first + correction[0, cell], second + correction[1, cell]
+        kept = np.float32(1) - step / max(np.sqrt(x * x + y * y), step)
+        across[cell] += relaxation * (kept * x - first)
+        along[cell] += relaxation * (kept * y - second)
 
 
 def _total_length(x: Field, y: Field) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from simulations.distances.compiled import compiled
+from simulations.compiled import compiled
 from simulations.validation import Array
 
 _HASHED_COORDINATES = 256

@@ -34,8 +34,8 @@ class _Window:
         """Move points that are outside straight towards the square's centre, onto the edge."""
         offsets = points - _CENTRE
         high = self.low + self.cell * np.array(self.shape)
-        excess = np.maximum(offsets / (high - _CENTRE), offsets / (self.low - _CENTRE)).max(axis=1)
-        return np.asarray(_CENTRE + offsets / np.maximum(excess, 1)[:, None])
+        excess = np.maximum(offsets / (high - _CENTRE), offsets / (self.low - _CENTRE))
+        return np.asarray(_CENTRE + offsets / np.maximum(*excess.T).clip(1)[:, None])
 
     def coordinates(self, points: Array) -> Array:
         """(2, n), in cells, with cell centres at whole numbers."""
@@ -60,7 +60,7 @@ class GridTransport:
     """
 
     def __init__(self, points: Array, reference: Array, cells: int) -> None:
-        outside = ((points < 0) | (points > 1)).any(axis=1)
+        outside = np.logical_or(*((points < 0) | (points > 1)).T)
         self._window, pulled, self._carried, self._detour = _choose_window(
             points[outside], len(points), cells
         )
@@ -114,8 +114,9 @@ def _choose_window(strays: Array, total: int, cells: int) -> tuple[_Window, Arra
     path to the square is shorter than the one by the edge by at most twice the pull, and by at
     most the square's diagonal.
     """
-    gaps = np.maximum(-strays, strays - 1).max(axis=1, initial=0)
-    margin = 0.0
+    gaps = np.maximum(*np.maximum(-strays, strays - 1).T)
+    # numpy is slow along an axis of two numbers, so each coordinate is kept together.
+    strays, margin = np.asfortranarray(strays), 0.0
     while True:
         held = strays[gaps <= margin]
         window = _Window.covering(held.min(axis=0, initial=0), held.max(axis=0, initial=1), cells)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from simulations.distances.compiled import compiled, compiled_sum
+from simulations.compiled import compiled, compiled_sum
 from simulations.validation import Array
 
 WIDE = 20

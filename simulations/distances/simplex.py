@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simulations.distances.compiled import compiled
+from simulations.compiled import compiled
 from simulations.validation import Array
 
 Indices = NDArray[np.uint32]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from simulations.distances.compiled import compiled
+from simulations.compiled import compiled
 from simulations.validation import Array
 
 _MOST_SPLINES = 2**22

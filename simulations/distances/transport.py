@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simulations.distances.compiled import compiled
+from simulations.compiled import compiled
 from simulations.distances.ordering import spatial_order
 from simulations.distances.pricing import WIDE, Market, all_costs, markets
 from simulations.distances.simplex import Indices, Tree, optimise, star

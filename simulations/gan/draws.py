@@ -10,6 +10,7 @@ from scipy import special
 from scipy.spatial import KDTree
 from torch import Tensor
 
+from simulations.compiled import compiled
 from simulations.data.sobol import sobol_points
 from simulations.gan.settings import Settings
 from simulations.validation import Array
@@ -70,12 +71,7 @@ def real_batches(data: Sequence[Array], settings: Settings, rngs: Rngs) -> Itera
 
     def from_shuffles(rng: np.random.Generator, count: int) -> NDArray[np.int64]:
         # A row drawn twice would let one outlier spoil two blocks.
-        per_shuffle = min(count, n // (blocks * size))
-        shuffles = [
-            rng.choice(n, (per_shuffle, blocks, size), replace=False)
-            for _ in range(0, count, per_shuffle)
-        ]
-        return np.concatenate(shuffles)[:count]
+        return _distinct_rows(rng.random((count, blocks * size)), n)
 
     if settings.partition != "reshuffled":
         cut = [
@@ -133,6 +129,18 @@ def stratified_rows(
     # Evenly spaced rows, turned by a random offset, give every row the same chance.
     offset = rng.integers(n, size=(count, 1, 1))
     return np.asarray((slot * n // slots + offset) % n)
+
+
+@compiled
+def _distinct_rows(uniform: Array, n: int) -> NDArray[np.int64]:
+    """For each row of `uniform`, as many different numbers below n: the start of a shuffle."""
+    order, drawn = np.arange(n), np.empty(uniform.shape, np.int64)
+    for draw in range(len(uniform)):
+        for place in range(uniform.shape[1]):
+            other = np.uint64(place + int(uniform[draw, place] * (n - place)))
+            drawn[draw, place] = order[other]
+            order[other], order[place] = order[place], drawn[draw, place]
+    return drawn
 
 
 def _batches(

@@ -37,6 +37,10 @@ class StackedGenerator:
             self._raw += latents[:, : self._raw.shape[1]]
         return self._raw.clamp(-1, 1) if self._confined else self._raw
 
+    def several(self, batches: list[Tensor]) -> Sequence[Tensor]:
+        """The output for each batch, from one pass."""
+        return self.forward(torch.cat(batches, 2)).chunk(len(batches), 2) if batches else ()
+
     def backward(self, slopes: Tensor) -> None:
         """Store the gradient of minus the critic's mean, given its slopes at the last output."""
         if self._confined:

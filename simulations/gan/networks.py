@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from simulations.gan.products import Matrices
 from simulations.validation import Array
 
 Layer = tuple[Array, Array]
@@ -55,8 +56,8 @@ class StackedNetwork:
         activations: Sequence[Activation] = (),
     ) -> None:
         kinds = activations or ["relu"] * (len(replicas[0]) - 1)
-        self._activate = [_ACTIVATIONS[kind][0] for kind in kinds]
-        self._pull_back = [_ACTIVATIONS[kind][1] for kind in kinds]
+        self._hidden = [_HIDDEN_LAYERS[kind][0] for kind in kinds]
+        self._pull_back = [_HIDDEN_LAYERS[kind][1] for kind in kinds]
         parts = []
         for layer in zip(*replicas, strict=True):
             parts.append(np.stack([weight for weight, _ in layer]))
@@ -72,7 +73,10 @@ class StackedNetwork:
 
         self.weights, self.biases = views(self.parameters)
         self._weight_gradients, self._bias_gradients = views(self.gradient)
-        self._transposed = [weight.mT for weight in self.weights]
+        self._affine = list(map(Matrices, self.weights, self.biases))
+        self._linear = list(map(Matrices, self.weights))
+        self._transposed = [Matrices(weight.mT) for weight in self.weights]
+        self._layer_gradients = list(map(Matrices, self._weight_gradients, self._bias_gradients))
 
     def layers(self, replica: int) -> list[Layer]:
         return [
@@ -83,26 +87,25 @@ class StackedNetwork:
     def forward(self, points: Tensor) -> tuple[Tensor, list[Tensor]]:
         """The output, and the input of each layer."""
         inputs = [points]
-        for activate, weight, bias in zip(self._activate, self.weights, self.biases, strict=False):
-            inputs.append(activate(torch.baddbmm(bias, weight, inputs[-1])))
-        return torch.baddbmm(self.biases[-1], self.weights[-1], inputs[-1]), inputs
+        for hidden, affine in zip(self._hidden, self._affine, strict=False):
+            inputs.append(hidden(affine, inputs[-1]))
+        return self._affine[-1].apply(inputs[-1]), inputs
 
     def backward(self, inputs: list[Tensor], output_gradient: Tensor) -> list[Tensor]:
         """The gradient at each layer's output, before its activation."""
         deltas = [output_gradient]
         for layer in range(len(self._pull_back), 0, -1):
-            above = torch.bmm(self._transposed[layer], deltas[-1])
-            deltas.append(self._pull_back[layer - 1](above, inputs[layer]))
+            pull_back = self._pull_back[layer - 1]
+            deltas.append(pull_back(self._transposed[layer], deltas[-1], inputs[layer]))
         return deltas[::-1]
 
     def input_gradient(self, deltas: list[Tensor]) -> Tensor:
-        return torch.bmm(self._transposed[0], deltas[0])
+        return self._transposed[0].apply(deltas[0])
 
     def store_gradient(self, inputs: list[Tensor], deltas: list[Tensor]) -> None:
         """Fill `gradient` from a backward pass."""
-        for layer, (hidden, delta) in enumerate(zip(inputs, deltas, strict=True)):
-            torch.bmm(delta, hidden.mT, out=self._weight_gradients[layer])
-            torch.sum(delta, dim=2, keepdim=True, out=self._bias_gradients[layer])
+        for gradient, hidden, delta in zip(self._layer_gradients, inputs, deltas, strict=True):
+            gradient.store_outer(delta, hidden)
 
     def gradients(self) -> list[Tensor]:
         """Views of `gradient`, for the weights and then the biases."""
@@ -124,24 +127,31 @@ class StackedNetwork:
         tangent = directions
         for layer, (hidden, delta) in enumerate(zip(inputs, deltas, strict=True)):
             if layer:
-                tangent = _where_active(torch.bmm(self.weights[layer - 1], tangent), hidden)
+                tangent = self._linear[layer - 1].apply(tangent, gates=hidden)
             combined = torch.addcmul(tangent, hidden, values)
-            torch.bmm(delta, combined.mT, out=self._weight_gradients[layer])
+            self._layer_gradients[layer].store_outer(delta, combined)
             self._bias_gradients[layer].copy_(torch.bmm(values, delta.mT).mT)
 
 
-def _where_active(gradient: Tensor, hidden: Tensor) -> Tensor:
-    # ReLU's own backward kernel: one pass, where a mask and a product take three.
-    active: Tensor = torch.ops.aten.threshold_backward.default(gradient, hidden, 0)
-    return active
+_Forward = Callable[[Matrices, Tensor], Tensor]
+_Backward = Callable[[Matrices, Tensor, Tensor], Tensor]
+_aten = torch.ops.aten
 
-
-# Each activation, in place, and the gradient below it given the gradient above and its output.
-_ACTIVATIONS: dict[str, tuple[Callable[[Tensor], Tensor], Callable[[Tensor, Tensor], Tensor]]] = {
-    "relu": (torch.relu_, _where_active),
-    "sigmoid": (torch.sigmoid_, torch.ops.aten.sigmoid_backward.default),
+# Each kind's output from its input; and the gradient before its activation, from the next layer's
+# transposed weights and gradient, and from its own output.
+_HIDDEN_LAYERS: dict[str, tuple[_Forward, _Backward]] = {
+    "relu": (
+        lambda layer, points: layer.apply(points, rectify=True),
+        lambda back, above, output: back.apply(above, gates=output),
+    ),
+    "sigmoid": (
+        lambda layer, points: layer.apply(points).sigmoid_(),
+        lambda back, above, output: _aten.sigmoid_backward.default(back.apply(above), output),
+    ),
     "ramp": (
-        lambda values: values.add_(0.5).clamp_(0, 1),
-        lambda gradient, hidden: torch.ops.aten.hardtanh_backward.default(gradient, hidden, 0, 1),
+        lambda layer, points: layer.apply(points).add_(0.5).clamp_(0, 1),
+        lambda back, above, output: _aten.hardtanh_backward.default(
+            back.apply(above), output, 0, 1
+        ),
     ),
 }

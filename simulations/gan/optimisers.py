@@ -22,8 +22,10 @@ class RMSProp:
         self._parameters.addcdiv_(self._gradient, self._root_mean_square(), value=-rate)
 
     def _root_mean_square(self) -> torch.Tensor:
-        self._square.lerp_(self._gradient.square(), 1 - _SQUARE_DECAY)
-        return self._square.sqrt().add_(_EPSILON)
+        gradient = self._gradient
+        self._square.mul_(_SQUARE_DECAY).addcmul_(gradient, gradient, value=1 - _SQUARE_DECAY)
+        # On a CPU these two are faster than `sqrt`, which is slow on zeros.
+        return self._square.rsqrt().reciprocal_().add_(_EPSILON)
 
 
 class Adam(RMSProp):
@@ -44,11 +46,13 @@ class Adam(RMSProp):
         self._steps += 1
         unbias = (1 - _SQUARE_DECAY**self._steps) ** 0.5 / (1 - self._momentum**self._steps)
         self._mean.lerp_(self._gradient, 1 - self._momentum)
-        move = (self._mean / self._root_mean_square()).mul_(rate * unbias)
-        self._parameters.sub_(move)
+        scale = self._root_mean_square()
         if self._optimistic:
-            self._parameters.sub_(move).add_(self._previous)
+            move = torch.div(self._mean, scale, out=scale).mul_(rate * unbias)
+            self._parameters.sub_(move, alpha=2).add_(self._previous)
             self._previous = move
+        else:
+            self._parameters.addcdiv_(self._mean, scale, value=-rate * unbias)
 
 
 class NormBounds(Protocol):

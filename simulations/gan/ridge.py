@@ -20,6 +20,8 @@ from simulations.gan.settings import Settings
 from simulations.validation import Array
 
 _TOP_GAIN_FREQUENCY = 16
+# A point on the very end of a ramp, as on the wall of a support, still feels its slope.
+_EDGE = 1e-6
 
 
 class RidgeCritic:
@@ -59,7 +61,8 @@ class RidgeCritic:
 
         slopes = self._slopes(followed - generated).gather(2, ramp)
         if self._settings.bounded:
-            slopes *= (height >= 0) & (height <= 1)
+            # Zero beyond the ramps, in one pass where a mask takes four slow ones.
+            slopes = torch.ops.aten.hardtanh_backward.default(slopes, height, -_EDGE, 1 + _EDGE)
         return torch.matmul(self._directions[fan].mT, slopes)
 
     def _slopes(self, gap: Tensor) -> Tensor:

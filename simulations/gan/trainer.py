@@ -84,7 +84,7 @@ def train(
         averaged_from = int(steps * (1 - _AVERAGED_SHARE)) if recipe.anneals else steps - 1
         for step in range(steps):
             pace = _annealed_pace(step, steps) if recipe.anneals else 1.0
-            practice = [generator.forward(next(latents)) for _ in range(critic.practice_batches)]
+            practice = generator.several([next(latents) for _ in range(critic.practice_batches)])
             generator.backward(critic.respond(practice, generator.forward(next(latents)), pace))
             optimiser.step(settings.learning_rate * pace)
             project_weights(network, settings)

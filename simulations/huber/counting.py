@@ -7,7 +7,7 @@ about 1e-11 radians of each other are one, so that points on a line in decimals 
 import numpy as np
 from numpy.typing import NDArray
 
-from simulations.distances.compiled import compiled
+from simulations.compiled import compiled
 from simulations.validation import Array
 
 TIE = 1e-11

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import simulations as sim
+from simulations.gan import draws
 from simulations.gan.draws import latent_batches, real_batches
 
 ROWS = np.arange(103.0)[:, None]
@@ -48,3 +49,9 @@ def test_fixed_latents_are_m_in_all():
 )
 def test_fresh_latents_follow_their_law(critic, law):
     assert stats.kstest(drawn_latents(sim.MoMGAN(critic=critic)), law.cdf).pvalue > 1e-3
+
+
+def test_algorithm_1_draws_every_ordered_pair_of_rows_equally_often():
+    pairs = draws._distinct_rows(np.random.default_rng(0).random((60_000, 2)), 4)
+    counts = np.bincount(4 * pairs[:, 0] + pairs[:, 1], minlength=16).reshape(4, 4)
+    np.testing.assert_allclose(counts, 5000 * (1 - np.eye(4)), rtol=0.05)

@@ -14,4 +14,10 @@ def compiled(function: Function) -> Function:
 
 def compiled_sum(function: Function) -> Function:
     """For a sum that may be taken in any order, and so several terms at a time."""
-    return cast(Function, numba.njit(cache=True, nogil=True, fastmath={"reassoc"})(function))
+    loose = {"reassoc", "contract"}
+    return cast(Function, numba.njit(cache=True, nogil=True, fastmath=loose)(function))
+
+
+def inlined(function: Function) -> Function:
+    """For a step of a compiled loop, which becomes part of its caller."""
+    return cast(Function, numba.njit(inline="always")(function))
