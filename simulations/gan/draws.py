@@ -71,7 +71,9 @@ def real_batches(data: Sequence[Array], settings: Settings, rngs: Rngs) -> Itera
 
     def from_shuffles(rng: np.random.Generator, count: int) -> NDArray[np.int64]:
         # A row drawn twice would let one outlier spoil two blocks.
-        return _distinct_rows(rng.random((count, blocks * size)), n)
+        per_shuffle = min(count, n // (blocks * size))
+        shuffles = rng.random((-(-count // per_shuffle), per_shuffle * blocks * size))
+        return _distinct_rows(shuffles, n).reshape(-1, blocks * size)[:count]
 
     if settings.partition != "reshuffled":
         cut = [
