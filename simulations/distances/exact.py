@@ -37,29 +37,30 @@ def wasserstein(
     x = as_points("X", X)
     y = as_points("Y", Y, x.shape[1])
     is_wide = x.shape[1] >= max(len(x) + len(y), _WIDE) and len(x) * y.size <= MAX_WORK
-    if is_wide and x_weights is None and y_weights is None and (cost := _cost_as_given(x, y)):
+    if is_wide and (cost := _cost_as_given(x, y, signed_masses(x, y, x_weights, y_weights)[0])):
         return cost
     return transport_distance(x, y, x_weights, y_weights)
 
 
-def _cost_as_given(x: Array, y: Array) -> float | None:
+def _cost_as_given(x: Array, y: Array, signed: Array) -> float | None:
     """With more columns than points, rescaling and merging take longer than solving does.
 
     So they are first left out. Gives None if the result then cannot be certified.
     """
+    from simulations.distances.pricing import all_costs
     from simulations.distances.transport import cheapest_plan
 
     x, y = np.ascontiguousarray(x), np.ascontiguousarray(y)
-    with np.errstate(over="ignore"):
-        cap = 1.01 * sum(math.sqrt(np.vecdot(z, z).max()) for z in (x, y))
-    if not 1e-100 < cap < 1e100:
+    cap = 1.01 * sum(all_costs(z, y[:1], 1.0).max() for z in (x, y))
+    if not (1e-100 < cap < 1e100 and signed.all()):
         return None
-    n, m = len(x), len(y)
-    plan = cheapest_plan(x, np.full(n, float(m)), y, np.full(m, float(n)), 1.0, cap)
+    supply, demand = signed[: len(x)], -signed[len(x) :]
+    total = supply.sum()
+    plan = cheapest_plan(x, supply, y, demand * (total / demand.sum()), 1.0, cap)
     upper = plan.cost(cap)
     # A cost far below the cap may have drowned in the solver's rounding.
-    is_sound = upper > 1e-4 * cap * n * m and upper - plan.lower <= _TOLERANCE * upper
-    return upper / (n * m) if is_sound else None
+    is_sound = upper > 1e-4 * cap * total and upper - plan.lower <= _TOLERANCE * upper
+    return float(upper / total) if is_sound else None
 
 
 def transport_distance(
@@ -85,8 +86,7 @@ def transport_distance(
     if is_line and x_weights is None and y_weights is None:
         points[:n, 0].sort()
         points[n:, 0].sort()
-        if n == m:
-            return _unscaled(np.abs(points[:n] - points[n:]).mean(), exponent)
+        return _unscaled(_quantile_gap(points[:n, 0], points[n:, 0]), exponent)
 
     signed, total = signed_masses(x, y, x_weights, y_weights)
     weighted = x_weights is not None or y_weights is not None
@@ -148,6 +148,20 @@ def _check_conditioning(cost: float, points: Array) -> None:
             "a point lies so far out that the rounding of the weights decides the distance; "
             "give the weights as whole numbers, with totals below 2^26"
         )
+
+
+def _quantile_gap(x: Array, y: Array) -> float:
+    """The integral of |F⁻¹ - G⁻¹| for sorted points of equal weight."""
+    if len(x) == len(y):
+        return float(np.abs(x - y).mean())
+    more, fewer = (x, y) if len(x) > len(y) else (y, x)
+    n, m = len(more), len(fewer)
+    # Each of the more numerous goes to one partner. Only those that straddle two are split.
+    firsts, straddled = np.divmod(np.arange(m + 1) * n, m)
+    gaps = np.abs(more - np.repeat(fewer, np.diff(firsts)))
+    split, shares = firsts[1:-1], straddled[1:-1] / m
+    gaps[split] = (1 - shares) * gaps[split] + shares * np.abs(more[split] - fewer[:-1])
+    return float(gaps.mean())
 
 
 def _line_cost(points: Array, signed: Array) -> float:

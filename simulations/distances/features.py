@@ -22,7 +22,7 @@ def frechet_distance(F: ArrayLike, G: ArrayLike) -> float:
     shift = first.mean(axis=0) - second.mean(axis=0)
     roots = [_root(features) for features in (first, second)]
     traces = sum(float(np.vdot(root, root)) for root in roots)
-    shape = traces - 2 * float(svdvals(roots[0] @ roots[1].T).sum())
+    shape = traces - 2 * _nuclear_norm(roots[0] @ roots[1].T, float(shift @ shift) + traces)
     # The difference is no better than the rounding of its terms.
     return float(shift @ shift) + (shape if shape > 1e-13 * traces else 0.0)
 
@@ -47,6 +47,20 @@ def _feature_sets(F: ArrayLike, G: ArrayLike) -> tuple[Array, Array]:
     side = min(max(len(first), len(second)), first.shape[1])
     check_memory(f"a distance of {side} features", 40 * side**2)
     return first, second
+
+
+def _nuclear_norm(matrix: Array, rest: float) -> float:
+    """The sum of the singular values, good to 1e-8 of the distance, `rest` less twice that sum."""
+    wide = matrix if len(matrix) <= matrix.shape[1] else matrix.T
+    scale = np.abs(wide).max(initial=1e-300)
+    wide = wide / scale
+    # Their squares take a quarter of the time, but lose the digits of the smallest.
+    squares = np.linalg.eigvalsh(wide @ wide.T)
+    rounding = 4 * np.finfo(np.float64).eps * squares.max(initial=0)
+    low, total, high = (
+        scale * np.sqrt((squares + side * rounding).clip(0)).sum() for side in (-1, 0, 1)
+    )
+    return float(total if high - low <= 1e-8 * (rest - 2 * total) else svdvals(matrix).sum())
 
 
 def _root(features: Array) -> Array:

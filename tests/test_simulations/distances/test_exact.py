@@ -109,3 +109,20 @@ def test_fractional_weights_keep_their_digits_on_the_line():
         sim.wasserstein(
             np.where(x > 9, x + 1e15, x), np.where(x > 9, x + 1e15, x) + 0.25, weights, weights
         )
+
+
+@pytest.mark.parametrize(("n", "m"), [(1, 7), (7, 2), (6, 4), (12, 3), (100, 99), (37, 1000)])
+def test_unequal_sets_on_the_line_agree_with_scipy(n, m):
+    x, y = np.random.default_rng(n).normal(size=n), np.random.default_rng(m).exponential(size=m)
+    assert sim.wasserstein(x, y) == pytest.approx(stats.wasserstein_distance(x, y), rel=1e-12)
+
+
+@pytest.mark.parametrize("shift", [0, 1e6])
+@pytest.mark.parametrize("least_weight", [0, 1e-20, 0.5])
+def test_wide_weighted_sets_agree_with_the_same_points_in_few_columns(shift, least_weight):
+    rng = np.random.default_rng(0)
+    x, y, weights = rng.normal(size=(9, 3)), rng.normal(size=(14, 3)), rng.random(23)
+    weights[0] = least_weight
+    into_many = np.linalg.qr(rng.normal(size=(500, 3))).Q.T
+    wide = sim.wasserstein(x @ into_many + shift, y @ into_many + shift, weights[:9], weights[9:])
+    assert wide == pytest.approx(sim.wasserstein(x, y, weights[:9], weights[9:]), rel=1e-8)

@@ -59,3 +59,12 @@ def test_kernel_distance_is_the_sum_over_pairs():
 def test_bad_features(distance, G, message):
     with pytest.raises(ValueError, match=message):
         distance(np.eye(2), G)
+
+
+@pytest.mark.parametrize("stretch", [1.001, 2])
+def test_nearly_singular_covariances_keep_their_digits(stretch):
+    rng = np.random.default_rng(0)
+    F = rng.normal(size=(400, 60)) * np.geomspace(1, 1e-7, 60) @ rng.normal(size=(60, 60))
+    F -= F.mean(axis=0)
+    expected = (stretch - 1) ** 2 * np.trace(np.cov(F.T))
+    assert sim.frechet_distance(F, stretch * F) == pytest.approx(expected, rel=3e-8)
