@@ -63,6 +63,14 @@ def as_points(name: str, values: ArrayLike, p: int | None = None) -> Array:
     return points
 
 
+def note_columns(estimator: Any, count: int, names: Iterable[object] | None) -> None:
+    """Set scikit-learn's `n_features_in_` and `feature_names_in_`."""
+    estimator.n_features_in_ = count
+    vars(estimator).pop("feature_names_in_", None)
+    if names is not None:
+        estimator.feature_names_in_ = np.array([str(name) for name in names], dtype=object)
+
+
 def as_vector(name: str, values: ArrayLike, p: int) -> Array:
     """p numbers, or one for all."""
     array = as_finite(name, values)

@@ -31,6 +31,8 @@ _MAX_ADVERSARY_DIMENSION = 12
 
 @runtime_checkable
 class Contamination(Protocol):
+    """Replaces some rows of a sample. `meets_a1` says whether the rest stay independent."""
+
     @property
     def meets_a1(self) -> bool: ...
 

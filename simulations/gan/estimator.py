@@ -23,6 +23,7 @@ from simulations.validation import (
     Seed,
     as_points,
     check_memory,
+    note_columns,
     random_generator,
     whole_number,
 )
@@ -231,11 +232,8 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.settings_, self.frame_ = settings, frame
         self.generator_layers_, self.critic_layers_ = trained.generator, trained.critic
-        self.n_features_in_ = len(trained.generator[-1][1])
         self._sampling_rng = np.random.default_rng(seed)
-        self.__dict__.pop("feature_names_in_", None)
-        if columns is not None:
-            self.feature_names_in_ = np.array([str(name) for name in columns], dtype=object)
+        note_columns(self, len(trained.generator[-1][1]), columns)
 
 
 def fit_stack(gans: Sequence[MoMGAN], data: Sequence[ArrayLike]) -> list[bool]:

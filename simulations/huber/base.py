@@ -12,6 +12,7 @@ from simulations.validation import (
     Seed,
     as_points,
     check_memory,
+    note_columns,
     random_generator,
     whole_number,
 )
@@ -22,11 +23,6 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         """A fit that fails must not leave an earlier estimate to be taken for its own."""
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
-
-    def _note_columns(self, X: Any, count: int) -> None:
-        self.n_features_in_ = count
-        if hasattr(X, "columns"):
-            self.feature_names_in_ = np.array([str(name) for name in X.columns], dtype=object)
 
     def _like_fitted(self, X: Any) -> Array:
         """New rows, which must have the columns that `fit` saw."""
@@ -46,7 +42,7 @@ class LocationEstimator(TableEstimator):
         self._forget()
         points = as_points("X", X)
         self._fit(points)
-        self._note_columns(X, points.shape[1])
+        note_columns(self, points.shape[1], getattr(X, "columns", None))
         return self
 
     def _fit(self, points: Array) -> None:

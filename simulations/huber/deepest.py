@@ -13,12 +13,12 @@ from numpy.typing import ArrayLike
 from scipy import special
 from sklearn.base import RegressorMixin
 
-from bounds.statement import check_choice
 from simulations.huber.base import GaussianEstimator, LocationEstimator, TableEstimator
 from simulations.huber.climbing import FEWEST_STEPS, MatrixClimb, RegressionClimb, climb
 from simulations.huber.deepest_region import deepest_point
 from simulations.huber.depths import (
     Method,
+    check_method,
     halfspace_depth,
     matrix_depth,
     regression_data,
@@ -38,6 +38,7 @@ from simulations.validation import (
     Array,
     Seed,
     check_flag,
+    note_columns,
     positive_number,
     random_generator,
     whole_number,
@@ -56,7 +57,7 @@ class _Maximiser:
     random_state: Seed = 0
 
     def _takes_exact(self, is_feasible: bool, limits: str) -> bool:
-        check_choice("method", self.method, "auto", "exact", "directions")
+        check_method(self.method)
         whole_number("max_steps", self.max_steps, FEWEST_STEPS)
         if self.method == "exact" and not is_feasible:
             raise ValueError(f"the exact maximum needs {limits}; use method='auto'")
@@ -164,7 +165,7 @@ class DeepestRegression(_Maximiser, RegressorMixin, TableEstimator):  # type: ig
             (slopes[0], intercept[0]) if np.ndim(y) == 1 else (slopes, intercept)
         )
         self.is_exact_ = is_exact
-        self._note_columns(X, given.shape[1])
+        note_columns(self, given.shape[1], getattr(X, "columns", None))
         return self
 
     def _climb(self, design: Array, responses: Array, rng: np.random.Generator) -> Array:

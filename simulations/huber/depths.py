@@ -1,6 +1,6 @@
 """Halfspace, regression, multi-task regression and matrix depth."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -53,13 +53,17 @@ def _marked(fractions: ArrayLike, is_exact: bool) -> Depths:
     return depths
 
 
+def check_method(method: str) -> None:
+    check_choice("method", method, *get_args(Method))
+
+
 def is_countable(n: int, d: int) -> bool:
     """Whether the exact count of n vectors in d dimensions is within the limits."""
     return d <= 2 or (n ** (d - 1) <= MAX_EXACT_STEPS and n ** (d - 3) <= MAX_SUBPROBLEMS)
 
 
 def _takes_exact(method: str, n: int, d: int) -> bool:
-    check_choice("method", method, "auto", "exact", "directions")
+    check_method(method)
     if method == "exact" and not is_countable(n, d):
         raise ValueError(
             f"an exact depth of n = {n} points in d = {d} dimensions is out of reach: n^(d-1) must "
@@ -188,7 +192,7 @@ def matrix_depth(
     n, p = data.shape
     frame = Coordinates.of(as_vector("location", location, p), as_covariance("matrix", matrix, p))
     rows = frame.standardise(data)
-    check_choice("method", method, "auto", "exact", "directions")
+    check_method(method)
     if method == "exact" and p > 2:
         raise ValueError(f"the matrix depth is exact up to p = 2, got p = {p}")
     if is_exact := p <= 2 and method != "directions":

@@ -25,9 +25,9 @@ from simulations.studies.isolation import copy_of, seeded
 from simulations.studies.metrics import Distance, EmpiricalLaw
 from simulations.studies.packages import OUR_CODE, is_library, versions
 from simulations.studies.sampling import Purpose, draw_data, run_rng, run_seed
-from simulations.studies.stacks import STACKED
 from simulations.studies.store import Record
 from simulations.studies.study import KINDS, CleanSample, is_regressor
+from simulations.studies.trainers import STACKED
 from simulations.studies.units import Unit
 from simulations.validation import Array
 

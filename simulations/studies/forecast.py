@@ -1,26 +1,21 @@
 """A dry run: how many fits a study lacks, and about how long they will take."""
 
-import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from sklearn.base import clone
-
-from simulations.gan.estimator import MoMGAN, fit_stack
-from simulations.gan.trainer import one_torch_thread
-from simulations.images.estimator import ImageGAN
 from simulations.studies.fitting import Part, Task, do_task, forget_measures
 from simulations.studies.launch import Folder, Launch
 from simulations.studies.study import CleanSample, Study
+from simulations.studies.trainers import STEPPED, stepped_seconds
 from simulations.studies.units import Shard, Unit, fit_count, unfinished
 from simulations.validation import whole_number
-
-_PROBE_STEPS = 16, 80
 
 
 @dataclass(frozen=True)
 class Forecast:
+    """How many fits a study has, how many are finished, and about how long the rest will take."""
+
     fits: int
     finished: int
     seconds: float
@@ -85,14 +80,15 @@ class _Clock:
             return 0.0
         if known := self._times["fit", run.method, run.target, run.n]:
             return fmean(known) * len(task.unit.seeds)
-        has_steps, smallest = (
-            type(task.method.piece) in (MoMGAN, ImageGAN),
-            self._launch.description.n[0],
-        )
+        has_steps, smallest = type(task.method.piece) in STEPPED, self._launch.description.n[0]
         probed = self._times["probe", run.method, p]
         if not probed:
             key = next(iter(task.unit.runs))
-            probed.append(_stepped_seconds(task) if has_steps else _probe(task, key, smallest)[0])
+            probed.append(
+                stepped_seconds(task.method.piece, task.data(0)[1], task.stack_width)
+                if has_steps
+                else _probe(task, key, smallest)[0]
+            )
         # The cost of a step hardly depends on n.
         return probed[0] if has_steps else probed[0] * run.n / smallest
 
@@ -111,24 +107,3 @@ def _probe(task: Task, key: str, n: int) -> tuple[float, float]:
     if outcome.crash:
         raise outcome.crash
     return outcome.records[0].fit_seconds, outcome.records[0].measure_seconds
-
-
-def _stepped_seconds(task: Task) -> float:
-    observed, gan = task.data(0)[1], task.method.piece
-    is_stacked = isinstance(gan, MoMGAN)
-
-    def timed(steps: int) -> float:
-        stack = [clone(gan).set_params(steps=steps) for _ in range(task.stack_width)]
-        start = time.perf_counter()
-        if is_stacked:
-            fit_stack(stack, [observed] * task.stack_width)
-        else:
-            with one_torch_thread():
-                stack[0].set_params(checkpoints=None).fit(observed[: gan.batch_size])
-        return time.perf_counter() - start
-
-    few, more = _PROBE_STEPS
-    short, long = min(timed(few), timed(few)), timed(more)
-    per_step = max(long - short, 0) / (more - few)
-    steps = gan.plan(observed)[0].steps if is_stacked else gan.steps
-    return float(max(short + per_step * (steps - few), 0))

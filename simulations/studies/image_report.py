@@ -1,14 +1,17 @@
 """What is read off a finished image study: its table beside the paper's, and grids of samples."""
 
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pydantic import BaseModel
 from scipy import special
 from sklearn.base import clone
 
+from simulations.gan.saving import read_arrays, write_arrays
 from simulations.images.estimator import ImageGAN
 from simulations.images.image_set import SIDE, Bytes, to_bytes
 from simulations.studies.images import CLEAN, IMAGE_STUDIES, MOM_GAN, REAL, SHARE, WGAN
@@ -67,6 +70,25 @@ class SampleGrid:
     images: Bytes
     """Shape (count, 28, 28)."""
     flags: NDArray[np.bool_]
+
+
+class _GridsHeader(BaseModel):
+    format_version: Literal[1]
+    labels: list[tuple[str, str]]
+
+
+def write_grids(path: Path, grids: list[SampleGrid]) -> None:
+    labels = [(grid.method, grid.pollution) for grid in grids]
+    arrays = {
+        name: np.stack([getattr(grid, name) for grid in grids]) for name in ("images", "flags")
+    }
+    write_arrays(path, _GridsHeader(format_version=1, labels=labels), arrays)
+
+
+def read_grids(path: Path) -> list[SampleGrid]:
+    header, arrays = read_arrays(path, _GridsHeader, "set of sample grids")
+    parts = zip(header.labels, arrays["images"], arrays["flags"], strict=True)
+    return [SampleGrid(*label, images, flags) for label, images, flags in parts]
 
 
 def sample_grids(study: Study) -> list[SampleGrid]:

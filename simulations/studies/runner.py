@@ -6,16 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from simulations.files import prepare_folder
-from simulations.gan.estimator import MoMGAN
 from simulations.gan.settings import check_device
-from simulations.huber.fgan import FGAN
-from simulations.images.estimator import ImageGAN
 from simulations.studies.fitting import Task
 from simulations.studies.launch import Folder, Launch
 from simulations.studies.manifest import begin_study
 from simulations.studies.packing import Packer
 from simulations.studies.result import RESULT_FILES, StudyResult
 from simulations.studies.study import Study
+from simulations.studies.trainers import TRAINERS
 from simulations.studies.units import Shard, Unit, fit_count, unfinished
 from simulations.studies.workers import run_here, run_on_cluster, run_on_workers
 from simulations.validation import whole_number
@@ -47,9 +45,7 @@ def run_study(
     missing = unfinished(launch.units, launch.records)
     if cluster is None:
         methods = (launch.pieces["method"][unit.first.method].piece for unit in missing)
-        for device in {
-            method.device for method in methods if isinstance(method, MoMGAN | FGAN | ImageGAN)
-        }:
+        for device in {method.device for method in methods if isinstance(method, TRAINERS)}:
             check_device(device)
     folder = None if out is None else prepare_folder(out, RESULT_FILES)
     if folder:

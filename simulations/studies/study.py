@@ -14,12 +14,10 @@ from simulations.data.contamination import Contamination
 from simulations.data.targets import Target
 from simulations.distances.drawing import checked_target_points
 from simulations.gan.estimator import MoMGAN
-from simulations.gan.planning import check_stack_memory
-from simulations.huber.fgan import FGAN
-from simulations.images.estimator import ImageGAN
 from simulations.studies.metrics import Distance, Metric
 from simulations.studies.sampling import draw_data
 from simulations.studies.sweep import MAX_VARIANTS, Sweep, Variant, limited_list, variants
+from simulations.studies.trainers import check_plan
 from simulations.validation import (
     Array,
     check_cell_text,
@@ -169,13 +167,7 @@ class Study:
 
     def _check_plan(self, method: Variant, observed: Array) -> None:
         try:
-            if isinstance(method.piece, FGAN):
-                method.piece.plan(observed, self.stack_width)
-            elif isinstance(method.piece, ImageGAN):
-                clone(method.piece).set_params(random_state=0).plan(len(observed))
-            elif isinstance(method.piece, MoMGAN):
-                settings, _ = method.piece.plan(observed)
-                check_stack_memory(settings, len(observed), observed.shape[1], self.stack_width)
+            check_plan(method.piece, observed, self.stack_width)
         except ValueError as error:
             raise ValueError(f"method {method.label!r}: {error}") from None
 

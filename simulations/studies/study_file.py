@@ -48,6 +48,7 @@ class _Reader:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._modules: dict[str, types.ModuleType] = {}
+        self._has_used_p = False
 
     def study(self, content: dict[str, Any]) -> Study:
         check_keys("the study", content, [*_SECTIONS, *_PLAIN_KEYS, "p"])
@@ -64,6 +65,8 @@ class _Reader:
                     name: self._piece(f"{section}.{name}", entry, p)
                     for name, entry in entries.items()
                 }
+        if "p" in content and not self._has_used_p:
+            raise ValueError("no target takes the study's p; remove it, or the targets' own sizes")
         return Study(**arguments)
 
     def _piece(self, where: str, entry: Any, p: Any = None) -> Any:
@@ -87,12 +90,9 @@ class _Reader:
         axes = {axis: self._value(f"{where}.sweep.{axis}", values) for axis, values in axes.items()}
         if twice := fixed.keys() & axes.keys():
             raise ValueError(f"[{where}] both sets and sweeps {twice.pop()!r}")
-        if (
-            p is not None
-            and "p" in inspect.signature(factory).parameters
-            and "p" not in fixed | axes
-        ):
-            axes["p"] = p if isinstance(p, list) else [p]
+        is_open = p is not None and "p" not in fixed | axes
+        if is_open and "p" in inspect.signature(factory).parameters:
+            axes["p"], self._has_used_p = p if isinstance(p, list) else [p], True
         check_arguments(f"[{where}]", factory, fixed | axes)
         try:
             sweep = Sweep(functools.partial(factory, **fixed), **axes)

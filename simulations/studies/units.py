@@ -5,9 +5,9 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 
 from simulations.studies.description import Description, Run
-from simulations.studies.stacks import STACKED
 from simulations.studies.study import CleanSample
 from simulations.studies.sweep import Variant
+from simulations.studies.trainers import STACKED
 
 Shard = str | tuple[int, int]
 

@@ -91,3 +91,9 @@ def test_each_file_gets_the_code_beside_it(tmp_path):
         (folder / "pieces.py").write_text(f"def metric(*_): return {value}")
         (folder / "s.toml").write_text(TEXT + '[metrics.m]\nfunction = "pieces:metric"', "utf-8")
         assert sim.read_study(folder / "s.toml").metrics["m"]() == value
+
+
+def test_a_p_that_no_target_takes_is_refused(tmp_path):
+    (tmp_path / "s.toml").write_text(TEXT.replace("sweep.smoothness = [0.5, 2]", "p = 1"), "utf-8")
+    with pytest.raises(ValueError, match="no target takes the study's p"):
+        sim.read_study(tmp_path / "s.toml")
