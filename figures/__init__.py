@@ -4,11 +4,13 @@ from figures.bounds import bounds_plot, dominance_plot, probability_plot, terms_
 from figures.exponents import exponent_figure, exponent_plot
 from figures.huber import landscape_figure, worst_case_figure, worst_case_plot
 from figures.images import grid_figure, grid_plot
+from figures.measured import bounds_and_errors_figure
 from figures.rates import rate_figure, rate_plot
 from figures.report import evidence_plot, html_report
 from figures.sweeps import study_figures, sweep_plot
 
 __all__ = [
+    "bounds_and_errors_figure",
     "bounds_plot",
     "dominance_plot",
     "evidence_plot",

@@ -1,12 +1,13 @@
 """Bounds against their parameters. Each takes results whose setting holds the swept arrays."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
@@ -30,29 +31,39 @@ def terms_plot(result: Result, ax: Axes | None = None) -> Axes:
 
 def bounds_plot(results: Mapping[str, Result], ax: Axes | None = None) -> Axes:
     """Labelled bounds, and the first one's trivial bound, against one parameter."""
-    first = _first(results)
-    ax = _axes(ax, _swept(first)[0], "bound on the error", "", yscale="log")
-    for (label, result), style in zip(results.items(), _styles(), strict=False):
+    ax = _axes(ax, _swept(_first(results))[0], "bound on the error", "", yscale="log")
+    draw_bounds(ax, results, _styles())
+    _legend(ax)
+    return ax
+
+
+def draw_bounds(
+    ax: Axes, results: Mapping[str, Result], styles: Iterable[dict[str, Any]]
+) -> list[Line2D]:
+    first, lines = _first(results), []
+    for (label, result), style in zip(results.items(), styles, strict=False):
         note = "" if np.all(result.is_guarantee | np.isinf(result.value)) else " (no guarantee)"
         if list(result.statement.terms) == ["statistical"]:
             note += ", without model and optimisation error"
-        ax.plot(_swept(result)[1], result.value, label=label + note, **style)
+        lines += ax.plot(_swept(result)[1], result.value, label=label + note, **style)
     if first.trivial is not None:
-        ax.plot(_swept(first)[1], first.trivial, label="trivial, with no data", **_GUIDE)
-    _legend(ax)
-    return ax
+        lines += ax.plot(_swept(first)[1], first.trivial, label="trivial, with no data", **_GUIDE)
+    return lines
 
 
 def probability_plot(results: Mapping[str, Result], ax: Axes | None = None) -> Axes:
     """The stated probability of labelled bounds against one parameter, such as K."""
     ax = _axes(ax, _swept(_first(results))[0], "stated probability", "")
     for (label, result), style in zip(results.items(), _styles(), strict=False):
-        # Where there is no bound, a probability of zero would look better than a negative one.
-        stated = np.where(np.isfinite(result.log_value), result.probability, np.nan)
-        ax.plot(_swept(result)[1], stated, label=label, **style)
+        ax.plot(_swept(result)[1], stated_probability(result), label=label, **style)
     ax.axhline(0, label="vacuous below this line", **_GUIDE)
     _legend(ax)
     return ax
+
+
+def stated_probability(result: Result) -> Any:
+    """NaN where there is no bound, as zero would look better than a negative probability."""
+    return np.where(np.isfinite(result.log_value), result.probability, np.nan)
 
 
 def dominance_plot(result: Result, ax: Axes | None = None) -> Axes:

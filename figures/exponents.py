@@ -42,6 +42,7 @@ def exponent_plot(
 
 
 def exponent_figure(result: StudyResult) -> Figure:
+    """`exponent_plot` for the whole study, as a captioned figure."""
     found, caption = _content(result, {})
     panels.fill_figure(figure := Figure(), panels.wrapped(found), caption)
     return figure

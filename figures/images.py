@@ -18,6 +18,7 @@ _GAP, _INCHES = 2, 3.9
 
 
 def grid_plot(grid: SampleGrid, ax: Axes) -> Axes:
+    """Draw one of `sample_grids`."""
     count, side = len(grid.images), grid.images.shape[1]
     columns, pitch = math.ceil(math.sqrt(count)), side + _GAP
     sheet = np.full(

@@ -24,7 +24,7 @@ _PANEL_WIDTH, _PANEL_HEIGHT = 5.4, 3.5
 _LEGEND_LINE, _CAPTION_LINE = 0.17, 0.16
 _CAPTION_CHARACTERS_PER_INCH, _TITLE_CHARACTERS = 15.5, 52
 _MOST_CAPTIONED = 10
-_WIDE_BRACKET = 1.1
+_WIDE_BRACKET = 0.1
 
 
 @dataclass(frozen=True)
@@ -173,7 +173,9 @@ def draw_curve(ax: Axes, x: Any, curve: pd.DataFrame, style: CurveStyle, label: 
 
 def _has_bracket(means: pd.DataFrame) -> Any:
     """For W1 up to p = 2 the value is far better than its bracket, which would only mislead."""
-    is_wide = means["bracket_high"] > _WIDE_BRACKET * means["bracket_low"]
+    is_wide = (
+        means["bracket_high"] - means["bracket_low"] > _WIDE_BRACKET * means["bracket_low"].abs()
+    )
     is_refined = (means["metric"] == "W1") & (means["p"] <= 2)
     return ((means["unresolved"] > 0) | (is_wide & ~is_refined)).to_numpy()
 

@@ -39,6 +39,7 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def html_report(outcomes: Sequence[Outcome]) -> str:
+    """The page that `momgan check` saves as report.html."""
     from paper_checks.finding import MEANINGS
 
     if not outcomes:
@@ -108,6 +109,7 @@ def _plot(plot: Plot) -> str:
 
 
 def evidence_plot(plot: Plot, ax: Axes) -> Axes:
+    """Draw the `Plot` of a finding."""
     styles = zip(itertools.cycle(COLOURS), itertools.cycle(("o-", "s--", "^:")))
     for (label, (x, y)), (colour, form) in zip(plot.curves.items(), styles, strict=False):
         ax.plot(x, y, form if len(x) < 20 else form[1:], color=colour, label=label, markersize=5)

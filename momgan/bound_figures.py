@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 import bounds
 import figures
 from bounds.questions import Bound
-from momgan.output import figure_files, save_figure
+from figures.bounds import stated_probability
+from momgan.output import figure_files, save_figure, save_table
 from simulations.files import prepare_folder
 
 _LARGEST_N = 1e300
@@ -29,14 +31,25 @@ def save_bound_figures(forms: Mapping[str, Bound], setting: bounds.Setting, out:
     counts = np.unique(np.geomspace(1, min(n, max(2000, 2 * blocks)), 400).astype(int))
     over_k = setting.replace(K=counts, **follows)
     grid = setting.replace(b=np.arange(1, 31)[:, None] / 10, p=np.arange(1, 21), x_norm=None)
-    drawings: dict[str, tuple[Callable[..., object], Any]] = {
-        "terms": (figures.terms_plot, printed(over_n)),
-        "bounds": (figures.bounds_plot, {form: bound(over_n) for form, bound in forms.items()}),
-        "probability": (figures.probability_plot, {form: f(over_k) for form, f in forms.items()}),
-        "dominance": (figures.dominance_plot, printed(grid)),
+    terms, dominance = printed(over_n), printed(grid)
+    by_n = {form: bound(over_n) for form, bound in forms.items()}
+    by_k = {form: bound(over_k) for form, bound in forms.items()}
+    b, p = (values.ravel() for values in np.broadcast_arrays(grid.b, grid.p))
+    values = {form: result.value for form, result in by_n.items()}
+    stated = {form: stated_probability(result) for form, result in by_k.items()}
+    drawings: dict[str, tuple[Callable[..., object], Any, dict[str, Any]]] = {
+        "terms": (figures.terms_plot, terms, {"n": over_n.n, "total": terms.value, **terms.terms}),
+        "bounds": (figures.bounds_plot, by_n, {"n": over_n.n, **values, "trivial": terms.trivial}),
+        "probability": (figures.probability_plot, by_k, {"K": counts, **stated}),
+        "dominance": (
+            figures.dominance_plot,
+            dominance,
+            {"b": b, "p": p, "largest term": dominance.dominant.ravel()},
+        ),
     }
-    folder = prepare_folder(out, figure_files(*drawings))
-    for stem, (draw, results) in drawings.items():
+    folder = prepare_folder(out, figure_files(*drawings) + [f"{stem}.csv" for stem in drawings])
+    for stem, (draw, results, numbers) in drawings.items():
+        save_table(pd.DataFrame(numbers), folder / f"{stem}.csv")
         figure = Figure(figsize=(6.4, 4.8), layout="constrained")
         draw(results, figure.subplots())
         shown = (results if isinstance(results, bounds.Result) else results["printed"]).setting

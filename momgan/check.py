@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from figures import html_report
-from momgan.options import default_workers
+from momgan.options import worker_count
 from momgan.printing import print_table
 from momgan.progress import fit_progress
 from paper_checks import Outcome, find_claims, run_claims, to_json
@@ -41,7 +41,7 @@ def run_checks(request: CheckRequest) -> None:
         print_table(pd.DataFrame(cells, columns=["claim", "errata", "says"]), "", lambda _: False)
         return
     folder = request.out and prepare_folder(request.out, [_JSON, _HTML])
-    workers = default_workers() if request.workers is None else request.workers
+    workers = worker_count(request.workers)
     with fit_progress("claims") as progress, redirect_stdout(sys.stderr):
         outcomes = run_claims(
             claims, seed=request.seed, thorough=request.thorough, workers=workers, progress=progress

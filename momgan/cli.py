@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 from cyclopts import App, CycloptsError, Parameter
 
-from momgan.options import Method, Reading, Running, Several
+from momgan.options import Method, Reading, Running, Several, worker_count
 
 app = App(
     name="momgan",
@@ -239,6 +239,51 @@ def images(
 
 
 @app.command
+def reproduce(
+    *parts: str,
+    from_results: bool = False,
+    skip: Annotated[tuple[str, ...], Several] = (),
+    mnist: Path | None = None,
+    fashion: Path | None = None,
+    weights: Path | None = None,
+    out: Path = Path("results", "gallery"),
+    running: Running = _RUNNING,
+) -> None:
+    """Rebuild the gallery's figures, each with its numbers beside it.
+
+    Parameters
+    ----------
+    parts
+        Any of rates, contamination, exponents, plateau, blocks, share, bounds, huber and images.
+        Default: all, which takes about two and a half hours on two cores.
+    from_results
+        Train nothing. Redraw from the results in --out, or from the published ones where it has
+        none.
+    skip
+        Parts to leave out, such as images, which needs the images extra.
+    mnist
+        As for `momgan images`.
+    fashion
+        As for `momgan images`.
+    weights
+        As for `momgan images`.
+    out
+        Folder for the gallery; only the fits that it lacks are run.
+    """
+    from momgan.reproduce import chosen_parts, rebuild, redraw
+
+    chosen, out = chosen_parts(parts, skip), out.expanduser()
+    if not from_results:
+        rebuild(chosen, out, running, {"mnist": mnist, "fashion": fashion}, weights)
+    elif mnist or fashion or weights or running != Running(workers=running.workers):
+        raise ValueError(
+            "--from-results trains nothing, and takes only --skip, --out and --workers"
+        )
+    else:
+        redraw(chosen, out, worker_count(running.workers))
+
+
+@app.command
 def distance(
     first: Path,
     second: Path,
@@ -337,7 +382,8 @@ def bound(
     confidence
         Choose t so as to reach this probability. Default with --solve: 1 - delta, or else 0.95.
     plot
-        For theorem-3.1, a folder for four figures of how the bounds vary round this setting.
+        For theorem-3.1, a folder for four figures of how the bounds vary round this setting, and
+        their numbers.
     """
     from momgan.bound import Request, run_bound
 

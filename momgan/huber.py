@@ -14,7 +14,8 @@ from momgan.printing import print_table
 from momgan.study import obtain_result, print_summary
 from simulations import StudyResult, huber_study, tv_landscape, worst_case
 from simulations.files import prepare_folder
-from simulations.studies.huber import AXES, PROBLEMS, RESPONSES
+from simulations.huber.landscape import Landscape
+from simulations.studies.huber import AXES, HUBER_STUDIES, PROBLEMS, RESPONSES
 from simulations.validation import check_keys
 
 FIGURES = (*PROBLEMS, "hidden-layers", "covariance-classes", "tv-gan", "tv-landscape")
@@ -38,17 +39,20 @@ def run_huber(names: Sequence[str], quick: bool, out: Path, running: Running) ->
     for name in names or FIGURES:
         if not running.dry_run:
             out = prepare_folder(out, [*figure_files(name), f"{name}.csv"])
-        parts = [f"{name}-{axis}" for axis in AXES] if name in PROBLEMS else [name]
         results = [
             obtain_result(huber_study(part, quick), out / part, running)
-            for part in parts
-            if part != "tv-landscape"
+            for part in studies_of(name)
         ]
         if not running.dry_run:
             figure = draw_huber(name, [result for result in results if result], out)
             save_figure(mark_as_quick(figure) if quick else figure, out, name)
     if not running.dry_run:
         print(f"Tables and figures are in {out}")
+
+
+def studies_of(figure: str) -> list[str]:
+    """The landscape has none, as it is a closed form."""
+    return [name for name in HUBER_STUDIES if figure in (name, name.partition("-")[0])]
 
 
 def draw_huber(name: str, results: list[StudyResult], out: Path) -> Figure:
@@ -58,21 +62,19 @@ def draw_huber(name: str, results: list[StudyResult], out: Path) -> Figure:
     elif name == "tv-landscape":
         landscapes = [tv_landscape(1.5), tv_landscape(10)]
         figure = landscape_figure(landscapes)
-        table = pd.concat(
-            pd.DataFrame(
-                own.values.round(5), columns=[f"w = {w:z.1f}" for w in own.slopes]
-            ).set_index(
-                pd.MultiIndex.from_product(
-                    [[own.distance], own.locations.round(3)], names=["distance", "location"]
-                )
-            )
-            for own in landscapes
-        ).reset_index()
+        table = pd.concat(map(_landscape_table, landscapes))
     else:
         print_summary(results[0])
         (figure,), table = study_figures(results[0]).values(), results[0].means
     save_table(table, out / f"{name}.csv")
     return figure
+
+
+def _landscape_table(landscape: Landscape) -> pd.DataFrame:
+    """A row for each location, and a column for each slope."""
+    places = {"distance": landscape.distance, "location": landscape.locations.round(3)}
+    names = (f"w = {slope:z.1f}" for slope in landscape.slopes)
+    return pd.DataFrame(places | dict(zip(names, landscape.values.T.round(5), strict=True)))
 
 
 def _rates(problem: str, results: list[StudyResult]) -> tuple[Figure, pd.DataFrame]:

@@ -13,10 +13,17 @@ from momgan.options import Running
 from momgan.output import figure_files, mark_as_quick, save_figure, save_table
 from momgan.printing import print_table
 from momgan.study import obtain_result, print_summary
-from simulations import ImageSet, InceptionFeatures, StudyResult, download_images, read_images
+from simulations import (
+    ImageSet,
+    InceptionFeatures,
+    Study,
+    StudyResult,
+    download_images,
+    read_images,
+)
 from simulations.files import prepare_folder
 from simulations.images.reading import SOURCES
-from simulations.studies.image_report import SampleGrid, image_table, sample_grids
+from simulations.studies.image_report import SampleGrid, image_table, sample_grids, write_grids
 from simulations.studies.images import (
     CLEAN,
     IMAGE_STUDIES,
@@ -41,6 +48,15 @@ class ImageRequest:
 
 
 def run_images(request: ImageRequest, out: Path, running: Running) -> None:
+    out = out.expanduser()
+    for name, study in image_studies(request, out, running).items():
+        run_image_study(name, study, out, running, request.profile == "quick")
+    if not running.dry_run:
+        print(f"Tables and figures are in {out}")
+
+
+def image_studies(request: ImageRequest, out: Path, running: Running) -> dict[str, Study]:
+    """All are made first, as a bad file must show before hours of training."""
     check_keys("momgan images", request.names, IMAGE_STUDIES, noun="study")
 
     @functools.cache
@@ -48,17 +64,12 @@ def run_images(request: ImageRequest, out: Path, running: Running) -> None:
         path = request.paths[name]
         return download_images(name) if path is None else read_images(path, SOURCES[name][0])
 
-    names, out = request.names or list(IMAGE_STUDIES), out.expanduser()
-    for name in names:  # A bad file must show before hours of training, not between two tables.
-        images(IMAGE_STUDIES[name].data)
-        if IMAGE_STUDIES[name].noise == "digit":
-            images("mnist").of_class(3)
     weights = None if request.weights is None else str(request.weights.expanduser().resolve())
     features = InceptionFeatures(PROTOCOLS[request.profile].side, weights, request.device)
     if not (running.collect or running.scheduler):
         features.load()
-    for name in names:
-        study = image_study(
+    return {
+        name: image_study(
             name,
             images,
             request.profile,
@@ -67,16 +78,23 @@ def run_images(request: ImageRequest, out: Path, running: Running) -> None:
             checkpoints=(out / "checkpoints").resolve(),
             device=request.device,
         )
-        if not running.dry_run:
-            prepare_folder(out, [*figure_files(name), f"{name}.csv"])
-        if result := obtain_result(study, out / name, running):
-            grids = sample_grids(study) if IMAGE_STUDIES[name].printed else []
-            if figure := report_images(name, result, grids, out):
-                save_figure(
-                    mark_as_quick(figure) if request.profile == "quick" else figure, out, name
-                )
+        for name in request.names or IMAGE_STUDIES
+    }
+
+
+def run_image_study(
+    name: str, study: Study, out: Path, running: Running, quick: bool = False
+) -> None:
     if not running.dry_run:
-        print(f"Tables and figures are in {out}")
+        prepare_folder(out, [*figure_files(name), f"{name}.csv"])
+    if result := obtain_result(study, out / name, running):
+        grids = sample_grids(study) if IMAGE_STUDIES[name].printed else []
+        if figure := report_images(name, result, grids, out):
+            save_figure(mark_as_quick(figure) if quick else figure, out, name)
+
+
+def grids_file(folder: Path, name: str) -> Path:
+    return folder / f"{name}.safetensors"
 
 
 def report_images(
@@ -99,7 +117,10 @@ def report_images(
         f"{pieces['method'][0].summary}. These are the first images of the first seed, unselected. "
         "An image is boxed if it is nearer to an example of the pollution than to a test image."
     )
-    return grid_figure(grids, caption) if grids else None
+    if not grids:
+        return None
+    write_grids(grids_file(out, name), grids)
+    return grid_figure(grids, caption)
 
 
 def _for_readers(table: pd.DataFrame) -> pd.DataFrame:

@@ -13,10 +13,14 @@ Method = Literal[
 _MOST_DEFAULT_WORKERS = 8
 
 
-def default_workers() -> int:
-    import joblib  # Late, so that --help stays quick.
+def worker_count(given: int | None) -> int:
+    # Late, so that --help stays quick.
+    import joblib
 
-    return min(int(joblib.cpu_count()), _MOST_DEFAULT_WORKERS)
+    from simulations.validation import whole_number
+
+    default = min(int(joblib.cpu_count()), _MOST_DEFAULT_WORKERS)
+    return default if given is None else whole_number("workers", given)
 
 
 @Parameter(name="*")

@@ -1,4 +1,4 @@
-"""Saves figures."""
+"""Saves figures, and the numbers beside them."""
 
 from io import BytesIO
 from pathlib import Path
@@ -25,5 +25,8 @@ def save_table(table: pd.DataFrame, path: Path) -> None:
 def save_figure(figure: Figure, folder: Path, stem: str) -> None:
     for name in figure_files(stem):
         content = BytesIO()
-        figure.savefig(content, format=name.rpartition(".")[2], dpi=200)
+        kind = name.rpartition(".")[2]
+        # Without a date, the same numbers give the same file.
+        figure.savefig(content, format=kind, dpi=200, metadata={"CreationDate": None})
         write_atomically(folder / name, content.getvalue())
+        figure.set_layout_engine("none")  # The first file has settled the layout.

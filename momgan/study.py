@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from figures import rate_figure, study_figures
-from momgan.options import Running, default_workers
+from momgan.options import Running, worker_count
 from momgan.output import figure_files, mark_as_quick, save_figure
 from momgan.printing import print_table
 from momgan.progress import fit_progress
@@ -14,7 +14,6 @@ from simulations import Study, StudyResult, collect_study, forecast_study, run_s
 from simulations.files import prepare_folder
 from simulations.studies.display import for_readers, is_figure
 from simulations.studies.rates import FULL_ROWS, Profile
-from simulations.validation import whole_number
 
 _MOST_FULL_COLUMNS = 4
 
@@ -31,8 +30,7 @@ def run_command(study: Study, out: Path, running: Running, draw: Draw = study_fi
 
 def obtain_result(study: Study, out: Path, running: Running) -> StudyResult | None:
     """None after a dry run."""
-    workers = default_workers() if running.workers is None else running.workers
-    whole_number("workers", workers)
+    workers = worker_count(running.workers)
     if running.dry_run:
         print(forecast_study(study, out, workers, shard=running.shard))
         return None

@@ -12,6 +12,7 @@ from momgan.cli import main
 from simulations.gan.trainer import one_torch_thread
 from simulations.images import inception
 from simulations.images.training import Trainer
+from simulations.studies.image_report import read_grids
 
 
 @pytest.fixture(autouse=True)
@@ -201,6 +202,10 @@ def test_the_command_runs_end_to_end_and_finds_its_results_in_a_moved_folder(
     assert main(["images", "table-6", *arguments, "--out", str(out), "--collect"]) == 0
     assert (out / "table-6.png").exists()
     assert "missing" not in capsys.readouterr().out
+    grids = read_grids(out / "table-6.safetensors")
+    assert [(grid.method, grid.images.shape) for grid in grids[:2]] == [
+        (method, (100, 28, 28)) for method in ("MoM-GAN", "WGAN")
+    ]
 
 
 def test_a_missing_extra_is_reported_before_any_training(arguments, tmp_path, monkeypatch, capsys):

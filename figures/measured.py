@@ -1,0 +1,53 @@
+"""Bounds, with their constants, above the errors that were measured."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from bounds import Result
+from figures import panels
+from figures.bounds import draw_bounds
+from figures.rates import rate_panels
+
+if TYPE_CHECKING:
+    from simulations import StudyResult
+
+_STYLES: list[dict[str, Any]] = [
+    {"color": colour, "linestyle": dashes, "linewidth": 2}
+    for colour, dashes in (("#882255", "-"), ("#332288", "--"), ("#117733", "-."))
+]
+
+
+def bounds_and_errors_figure(
+    result: StudyResult,
+    bounds: Mapping[int, Mapping[str, Result]],
+    *,
+    methods: Sequence[str] | None = None,
+    caption: Sequence[str] = (),
+) -> Figure:
+    """The rate plot for each p in `bounds`, with that p's labelled bounds, which are over n."""
+    means = panels.select(result.means, {"method": methods, "p": list(bounds)})
+    found = []
+    for p, results in bounds.items():
+        if not all(
+            bound.setting.shape == getattr(bound.setting.n, "shape", None)
+            for bound in results.values()
+        ):
+            raise ValueError(f"each bound for p = {p} needs a setting whose n is a flat array")
+        for panel in rate_panels(result, means[means["p"] == p], order=methods or ()):
+            curves = panel.curves + len(results) + 1
+            found.append(panels.Panel(panel.title, curves, partial(_draw, panel, results)))
+    figure = Figure()
+    panels.fill_figure(figure, panels.wrapped(found), [*panels.caption(result, means), *caption])
+    return figure
+
+
+def _draw(errors: panels.Panel, results: Mapping[str, Result], ax: Axes) -> list[Line2D]:
+    return [*draw_bounds(ax, results, itertools.cycle(_STYLES)), *errors.draw(ax)]

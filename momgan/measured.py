@@ -1,0 +1,54 @@
+"""The gallery's bounds against measured error, at the settings of `momgan rates --full`."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import bounds
+from figures import bounds_and_errors_figure
+from momgan.output import save_figure, save_table
+from simulations import StudyResult
+from simulations.studies.rates import CLEAN, MOM_GAN, THEOREM
+
+_STEM = "bounds-and-errors"
+_METHODS = [MOM_GAN, THEOREM, CLEAN]
+# Those of the study's file; a test holds them to it.
+STUDY = {"b": 1, "K": 21, "n_o": 5}
+OWN_NETWORKS = {"r": 30, "M": 15, "L_D": 4, "L_G": 3}
+_SMALL_NETWORKS = {"r": 1, "M": 1, "L_D": 2, "L_G": 2}
+_UNKNOWN = {"C_p": 1, "z_norm": 1, "delta": 0.05}
+
+
+def save_bounds_and_errors(result: StudyResult, folder: Path) -> None:
+    sizes = np.array(result.description.n)
+    drawn, own, tables = {}, {}, []
+    for p in result.means["p"].unique().tolist():
+        setting = bounds.Setting(n=sizes, p=p, **STUDY, **_SMALL_NETWORKS, **_UNKNOWN)
+        printed = bounds.theorem_3_1(setting)
+        drawn[p] = {
+            "Theorem 3.1, printed": printed,
+            "Theorem 3.1, repaired": bounds.theorem_3_1(setting, "repaired"),
+            "Sharp bound, 95%": bounds.sharp_bound(setting),
+        }
+        own[p] = bounds.theorem_3_1(setting.replace(**OWN_NETWORKS))
+        listed = drawn[p] | {"Theorem 3.1, printed, at the estimator's r and M": own[p]}
+        curves = {name: bound.value for name, bound in listed.items()}
+        tables.append(pd.DataFrame({"p": p, "n": sizes, **curves, "trivial": printed.trivial}))
+    errors = result.means.pivot(index=["p", "n"], columns="method", values="mean")[_METHODS]
+    save_table(pd.concat(tables).join(errors, on=["p", "n"]), folder / f"{_STEM}.csv")
+    least = min(bound.value.min() for bound in own.values())
+    caption = (
+        "Theorem 3.1 is the explicit bound of its proof, at "
+        f"{_listed(_SMALL_NETWORKS | _UNKNOWN)}. With the theorem's estimator's own "
+        f"{_listed(OWN_NETWORKS)}, the printed form is at least {least:.1e}. At this K its stated "
+        f"probability is {printed.probability[0]:.2f}. The bounds are on the Hölder IPM for b = 1, "
+        "which is at most W1, and equal to it inside the cube. The sharp bound is for exact "
+        "critics, and covers none of these trained networks."
+    )
+    figure = bounds_and_errors_figure(result, drawn, methods=_METHODS, caption=[caption])
+    save_figure(figure, folder, _STEM)
+
+
+def _listed(values: dict[str, int] | dict[str, float]) -> str:
+    return ", ".join(f"{name} = {value:g}" for name, value in values.items())

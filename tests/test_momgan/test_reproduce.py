@@ -1,0 +1,113 @@
+import dataclasses
+import sys
+
+import pandas as pd
+import pytest
+
+import simulations as sim
+from momgan import measured, reproduce
+from momgan.cli import main
+from momgan.reproduce import GALLERY, STUDY_FILES
+from simulations.images import inception
+from simulations.studies.launch import Launch
+from simulations.studies.rates import THEOREM
+
+
+def described(study):
+    return Launch(study, None).description
+
+
+def outline(description):
+    """All but the fingerprints, which change with the code."""
+    pieces = {
+        kind: [dataclasses.replace(piece, fingerprint="") for piece in found]
+        for kind, found in description.pieces.items()
+    }
+    return pieces, description.n, description.seeds, description.stack_width
+
+
+def test_the_stored_results_give_every_published_figure_and_its_numbers(tmp_path, capsys):
+    assert main(["reproduce", "--from-results", "--out", str(tmp_path), "--workers", "2"]) == 0
+    assert "lack" not in capsys.readouterr().out
+
+    def listed(folder, pattern):
+        return {
+            path.relative_to(folder)
+            for path in folder.rglob(pattern)
+            if "earlier" not in path.parts
+        }
+
+    assert listed(tmp_path, "*.png") == listed(GALLERY, "*.png")
+    for figure in listed(GALLERY, "*.png"):
+        beside = {figure.with_suffix(".csv"), figure.with_name("means.csv")}
+        assert beside & listed(GALLERY, "*.csv"), figure
+    for table in listed(GALLERY, "*.csv") & listed(tmp_path, "*.csv"):
+        pd.testing.assert_frame_equal(*(pd.read_csv(own / table) for own in (tmp_path, GALLERY)))
+
+
+@pytest.mark.parametrize("part", STUDY_FILES)
+def test_the_published_results_are_those_of_the_study_files(part):
+    stored = sim.StudyResult.load(GALLERY / part).description
+    assert outline(stored) == outline(described(sim.read_study(GALLERY / part / "study.toml")))
+
+
+def test_the_first_figure_is_momgan_rates_full_and_its_bounds_have_its_settings():
+    study = sim.read_study(GALLERY / "rates/study.toml")
+    command, X = sim.rates_study("full"), sim.Uniform(2).sample(64, 0)
+
+    def content(own):
+        pieces = {kind: [v.piece for v in found] for kind, found in own.pieces().items()}
+        pieces["method"] = [
+            gan.plan(X)[0] if hasattr(gan, "plan") else gan for gan in pieces["method"]
+        ]
+        return pieces, list(own.methods), own.sizes, own.seed_list, own.stack_width
+
+    assert content(study) == content(command)
+    used, _ = study.methods[THEOREM].plan(X)
+    (outliers,) = study.contamination.values()
+    assert {"b": study.b, "K": used.blocks, "n_o": outliers.count} == measured.STUDY
+    own = used.radius, used.spectral_bound, used.critic_depth, used.generator_depth
+    assert own == tuple(measured.OWN_NETWORKS[name] for name in ("r", "M", "L_D", "L_G"))
+
+
+def test_a_part_is_trained_and_then_redrawn_from_the_user_s_own_results(
+    tmp_path, monkeypatch, capsys
+):
+    small = (GALLERY / "share/study.toml").read_text("utf-8").replace("seeds = 16", "seeds = 2")
+    small = small.replace("p = [1, 2]", "p = 1").replace('"MoMGAN"', '"MoMGAN"\nsteps = 3')
+    (tmp_path / "gallery/share").mkdir(parents=True)
+    (tmp_path / "gallery/share/study.toml").write_text(small, "utf-8")
+    out = tmp_path / "out"
+    arguments = ["reproduce", "share", "--out", str(out), "--workers", "1"]
+    with monkeypatch.context() as patch:
+        patch.setattr(reproduce, "GALLERY", tmp_path / "gallery")
+        assert main(arguments) == 0
+    runs, figure = (out / "share/runs.csv").read_bytes(), out / "share/sweep-fraction.png"
+    first = figure.read_bytes()
+    figure.unlink()
+    assert main([*arguments, "--from-results"]) == 0
+    assert f"from the results in {out}" in capsys.readouterr().out
+    assert (out / "share/runs.csv").read_bytes() == runs
+    assert figure.read_bytes() == first
+
+
+@pytest.mark.usefixtures("no_training")
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("rate", "did you mean 'rates'"),
+        ("rates --skip rates", "leaves no part"),
+        ("--from-results --dry-run", "trains nothing"),
+        ("--from-results --workers 0", "workers"),
+        ("--from-results --out file/gallery", "must be writable"),
+        ("", "--skip images"),
+    ],
+)
+def test_bad_input(arguments, message, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "file").touch()
+    monkeypatch.setitem(sys.modules, "timm", None)
+    inception._network.cache_clear()
+    assert main(["reproduce", *arguments.split()]) == 2
+    assert message in capsys.readouterr().err
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]
