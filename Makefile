@@ -4,7 +4,7 @@ IMAGES_VENV ?= .venv-images
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: rates test test-inception lint package-check benchmarks formulas gallery
+.PHONY: rates test test-inception lint package-check benchmarks measurements docs gallery
 
 rates: $(VENV)/.installed
 	$(BIN)/momgan rates $(ARGS)
@@ -25,30 +25,19 @@ lint: $(VENV)/.dev-installed
 package-check: $(VENV)/.installed
 	PYTHON=$(PYTHON) bash .ci/package-check
 
-benchmarks: $(VENV)/.dev-installed
-	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/formulas.py
-	$(BIN)/python benchmarks/measure.py
-	$(BIN)/python benchmarks/accuracy.py
-	$(BIN)/python benchmarks/dimensions.py
-	$(BIN)/python benchmarks/blocks.py
-	$(BIN)/python benchmarks/tables.py
-	$(BIN)/python benchmarks/studies.py
-	$(BIN)/python benchmarks/transport.py
-	$(BIN)/python benchmarks/huber.py
-	$(BIN)/python benchmarks/features.py
-	$(INSTALL) --no-deps data-depth
-	$(BIN)/python benchmarks/halfspace.py
+benchmarks: $(VENV)/.peers-installed
+	$(BIN)/python benchmarks/everything.py $(ARGS)
 
-formulas: $(VENV)/.installed
+measurements: $(VENV)/.peers-installed
+	for script in speed formulas measure accuracy dimensions blocks tables studies transport huber \
+		halfspace; do $(BIN)/python benchmarks/$$script.py || exit; done
+
+docs: $(VENV)/.installed
 	$(BIN)/python docs/write_formulas.py
+	$(BIN)/python docs/write_api.py
 
 gallery: $(VENV)/.installed
-	$(BIN)/momgan rates --full --out figures/gallery/rates
-	$(BIN)/momgan study figures/gallery/exponents/study.toml --out figures/gallery/exponents
-	$(BIN)/momgan huber --out figures/gallery/huber
-	$(BIN)/momgan bound theorem-3.1 n=1e5 p=2 b=1 K=200 n_o=10 r=1 M=1 L_D=2 L_G=2 C_p=1 z_norm=1 \
-		sigma2=0.25 delta=0.04 --json --plot figures/gallery/bounds >figures/gallery/bounds/values.json
+	$(BIN)/momgan reproduce --skip images --out figures/gallery $(ARGS)
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
@@ -57,6 +46,11 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 
 $(VENV)/.dev-installed: $(VENV)/.installed
 	$(INSTALL) --editable '.[dev]'
+	touch $@
+
+# data-depth asks for a torchvision that would replace torch.
+$(VENV)/.peers-installed: $(VENV)/.dev-installed
+	$(INSTALL) --no-deps data-depth
 	touch $@
 
 $(IMAGES_VENV)/.installed: pyproject.toml

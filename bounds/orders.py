@@ -26,6 +26,8 @@ class Order(NamedTuple):
 
 @dataclass(frozen=True)
 class Asymptotics:
+    """The order in n of each term of a bound."""
+
     terms: dict[str, Order]
 
     @property

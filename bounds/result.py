@@ -17,6 +17,8 @@ MET, BROKEN, NOT_CHECKABLE = "met", "broken", "not checkable"
 
 
 class MissingParameterError(ValueError):
+    """A formula needs the parameters in `names`, and the setting lacks them."""
+
     def __init__(self, what: str, names: list[str]) -> None:
         self.names = names
         wanted = [

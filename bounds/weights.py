@@ -15,6 +15,8 @@ Layers = Sequence[ArrayLike | tuple[ArrayLike, ArrayLike]]
 
 @dataclass(frozen=True)
 class NetworkConstants:
+    """The constants of A.3 for one network, its size, and a bound on its Lipschitz constant."""
+
     r: float
     """The Frobenius norm of all weights and biases together."""
     M: float

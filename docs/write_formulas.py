@@ -59,7 +59,7 @@ def sharp_section():
 def page():
     parts = [
         "# Formulas",
-        "`make formulas` writes this page from the expressions that `bounds` evaluates.",
+        "`make docs` writes this page from the expressions that `bounds` evaluates.",
         "| Symbol | Name | Meaning |\n|---|---|---|\n"
         + "\n".join(
             f"| $`{x.tex}`$ | `{name}` | {x.meaning} |" for name, x in bounds.PARAMETERS.items()

@@ -1,14 +1,16 @@
-"""Every Python snippet in the manual, and every example, runs."""
+"""The manual's snippets and commands, and every example, run."""
 
 import re
 import runpy
+import shlex
+import shutil
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
 
 import simulations as sim
-from momgan.cli import main
+from momgan.cli import app, main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -26,15 +28,43 @@ def test_snippets_run(name, tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out
 
 
+def commands(page):
+    lines = "".join(re.findall(r"```sh\n(.*?)```", page.read_text("utf-8"), re.DOTALL)).splitlines()
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("momgan ")]
+
+
+def is_quick(words):
+    """The others train for minutes or need a cluster or a download. Their own tests run them."""
+    names_claims = words[0] == "check" and words[1:]
+    return (
+        names_claims
+        or words[0] in ("bound", "fit", "distance")
+        or {"share", "--from-results"} <= set(words)
+    )
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if commands(page)], ids=lambda page: page.name
+)
+def test_commands_run_or_at_least_parse(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "examples/own_claims.py", "my_claims.py")
+    Path("data.csv").write_text("x\n" + "\n".join(map(str, sim.Uniform(1).sample(200, 0).flat)))
+    for words in commands(page):
+        app.parse_args(words, exit_on_error=False)
+        assert not is_quick(words) or main(words) == 0, words
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_page_of_formulas_is_up_to_date():
-    page = runpy.run_path(str(ROOT / "docs/write_formulas.py"))["page"]()
-    assert (ROOT / "docs/formulas.md").read_text("utf-8") == page, "run `make formulas`"
+@pytest.mark.parametrize("name", ["formulas", "api"])
+def test_the_generated_pages_are_up_to_date(name):
+    page = runpy.run_path(str(ROOT / f"docs/write_{name}.py"))["page"]()
+    assert (ROOT / f"docs/{name}.md").read_text("utf-8") == page, "run `make docs`"
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.toml")), ids=lambda path: path.name)
