@@ -1,8 +1,10 @@
 """Times every public function and command on a small and a large input, beside a peer.
 
-Each case runs in a process of its own, on one thread. A function's time is the least CPU time of
-some calls, once numba has loaded; a command's is the wall time of its process. Memory is how far
-the process grew, or a command's whole peak. Words on the command line pick cases by name.
+Each case runs in a process of its own. A function has one thread, and its time is the least CPU
+time of some calls, once numba has loaded; a command has every core, and its time is the wall time.
+Memory is how far the process grew after a first call on the small input, or the peak of a command's
+largest process. Where the two sides give the same quantity, they are checked to agree. Words on the
+command line pick cases by name.
 """
 
 import multiprocessing
@@ -20,7 +22,6 @@ import torch
 from cases import CASES, Command, Unavailable
 from threadpoolctl import threadpool_limits
 
-OUT = Path("results", "timings.csv")
 ENOUGH_SECONDS = 0.2
 
 
@@ -66,6 +67,7 @@ def rows_of(index):
             row["peer"] = case.peer
             row["peer seconds"], row["peer MiB"], expected = in_a_fresh_process(index, size, 1)
             row["times as fast"] = row["peer seconds"] / row["seconds"]
+            row["same result"] = bool(case.tolerance)
             if case.tolerance:
                 np.testing.assert_allclose(
                     value, expected, case.tolerance, 1e-12, err_msg=case.name
@@ -77,7 +79,8 @@ def line(row):
     ours = f"{row['case'][:44]:44} {row['input']:34} {row['seconds']:9.3g} s {row['MiB']:5.0f} MiB"
     if "peer" not in row:
         return ours
-    return f"{ours} {row['times as fast']:7.2f} × {row['peer']} ({row['peer MiB']:.0f} MiB)"
+    note = "" if row["same result"] else ", results not compared"
+    return f"{ours} {row['times as fast']:7.2f} × {row['peer']} ({row['peer MiB']:.0f} MiB){note}"
 
 
 def main(words):
@@ -90,13 +93,14 @@ def main(words):
                     print(line(row), flush=True)
             except Unavailable as reason:
                 print(f"{case.name}: not timed, as it needs {reason}", flush=True)
-    OUT.parent.mkdir(exist_ok=True)
-    pd.DataFrame(rows).to_csv(OUT, index=False, float_format="%.4g")
+    out = Path("results", "timings-picked.csv" if words else "timings.csv")
+    out.parent.mkdir(exist_ok=True)
+    pd.DataFrame(rows).to_csv(out, index=False, float_format="%.4g")
     gaps = [row for row in rows if row.get("times as fast", 2) < 2]
     print("\nThe worst gaps, by the time that reaching twice the peer would save:")
     for row in sorted(gaps, key=lambda row: row["peer seconds"] / 2 - row["seconds"])[:10]:
         print(line(row))
-    print(f"The table is in {OUT}")
+    print(f"The table is in {out}")
 
 
 if __name__ == "__main__":

@@ -260,7 +260,8 @@ def reproduce(
         Train nothing. Redraw from the results in --out, or from the published ones where it has
         none.
     skip
-        Parts to leave out, such as images, which needs the images extra.
+        Parts to leave out, such as images, which needs the images extra and downloads its data,
+        even for a dry run.
     mnist
         As for `momgan images`.
     fashion

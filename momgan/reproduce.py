@@ -22,8 +22,9 @@ from momgan.output import save_figure
 from momgan.study import run_command
 from simulations import IMAGE_STUDIES, StudyResult, read_study
 from simulations.files import prepare_folder
+from simulations.studies.description import Description
 from simulations.studies.image_report import read_grids
-from simulations.studies.manifest import MANIFEST
+from simulations.studies.manifest import MANIFEST, read_manifest
 from simulations.studies.rates import FULL_ROWS
 from simulations.validation import check_keys
 
@@ -77,41 +78,79 @@ def redraw(parts: list[str], out: Path, workers: int) -> None:
     for part in parts:
         prepare_folder(out / part, [])
     parallel = joblib.Parallel(min(workers, len(jobs)), return_as="generator", batch_size=1)
-    for line in parallel(joblib.delayed(_redraw)(*job, out) for job in jobs):
-        print(line, flush=True)
+    problems = []
+    for (_, name), outcome in zip(
+        jobs, parallel(joblib.delayed(_attempt)(*job, out) for job in jobs), strict=True
+    ):
+        if isinstance(outcome, ValueError):
+            problems.append(f"{name} was not drawn, as {outcome}")
+        else:
+            print(f"{name}: from {outcome}", flush=True)
+    if problems:
+        raise ValueError(f"{'; '.join(problems)}. Finish those studies, or give another --out")
     print(f"The gallery is in {out}")
 
 
+def _attempt(part: str, name: str, out: Path) -> str | ValueError:
+    """One figure that cannot be drawn must not cost the others."""
+    try:
+        with redirect_stdout(io.StringIO()):
+            return _redraw(part, name, out)
+    except ValueError as problem:
+        return problem
+
+
 def _redraw(part: str, name: str, out: Path) -> str:
-    """Says what was drawn, and from which results."""
+    """Says what it drew from. Published runs are not copied, so any in `out` are the user's."""
     folder = out / part
-    studies = huber.studies_of(name) if part == "huber" else [name] * (part != "bounds")
+    if part == "bounds":
+        _save_bounds(folder)
+        return "the formulas"
+    studies = huber.studies_of(name) if part == "huber" else [name]
     places = [Path(part) if part in STUDY_FILES else Path(part, study) for study in studies]
     # One figure never mixes the user's results with the published ones.
     source = out if any((out / place / MANIFEST).exists() for place in places) else GALLERY
-    results = [StudyResult.load(source / place) for place in places]
-    if source != out:
-        for result, place in zip(results, places, strict=True):
-            result.save(out / place)
-    drawn: Mapping[str, Figure | None] = {}
-    with redirect_stdout(io.StringIO()):
-        if part in STUDY_FILES:
-            drawn = _study_figures(part, folder, results[0])
-        elif part == "huber":
-            drawn = {name: huber.draw_huber(name, results, folder)}
-        elif part == "images":
-            has_grids = IMAGE_STUDIES[name].printed
-            grids = read_grids(grids_file(source / part, name)) if has_grids else []
-            drawn = {name: report_images(name, results[0], grids, folder)}
-        else:
-            _save_bounds(folder)
+    results = [_load(source, place) for place in places]
+    drawn: Mapping[str, Figure | None]
+    if part in STUDY_FILES:
+        results[0].save_summaries(folder)
+        drawn = _study_figures(part, folder, results[0])
+    elif part == "huber":
+        drawn = {name: huber.draw_huber(name, results, folder)}
+    else:
+        file = grids_file(source / part, name)
+        grids = read_grids(file) if IMAGE_STUDIES[name].printed else []
+        drawn = {name: report_images(name, results[0], grids, folder)}
     for stem, figure in drawn.items():
         if figure:
             save_figure(figure, folder, stem)
-    origin = f"the results in {out}" if source == out else "the published results"
+    if not results:
+        return "the formulas"
     missing = sum(result.missing for result in results)
-    incomplete = f", which lack {missing} runs" * bool(missing)
-    return f"{name}: from {origin if results else 'the formulas'}{incomplete}"
+    origin = f"the results in {out}" if source == out else "the published results"
+    return origin + f", which lack {missing} runs" * bool(missing)
+
+
+def _load(source: Path, place: Path) -> StudyResult:
+    """Another study would be given this one's caption and bounds."""
+    result, published = StudyResult.load(source / place), read_manifest(GALLERY / place).study
+    # The images are the user's choice, and set n.
+    free = ("target", "n") if place.parts[0] == "images" else ()
+    ours, theirs = outline(result.description), outline(published)
+    if differing := [key for key in ours if key not in free and ours[key] != theirs[key]]:
+        raise ValueError(
+            f"{source / place} holds a study whose {differing[0]} is not the gallery's"
+        )
+    return result
+
+
+def outline(study: Description) -> dict[str, object]:
+    """What a study is, apart from the code that ran it."""
+    pieces = {
+        kind: [(piece.label, piece.p, piece.summary) for piece in found]
+        for kind, found in study.pieces.items()
+    }
+    return {**pieces, "n": study.n, "list of seeds": study.seeds}
 
 
 def _study_figures(part: str, folder: Path, result: StudyResult) -> dict[str, Figure]:

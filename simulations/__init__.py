@@ -15,10 +15,11 @@ from simulations.data.noise import (
     ParetoNoise,
 )
 from simulations.data.targets import BetaMixture, Target, TransformTarget, Uniform
-from simulations.distances.error import HolderError, SurrogateError, W1Error, holder_distance
+from simulations.distances.error import HolderError, SurrogateError, W1Error
 from simulations.distances.exact import wasserstein
 from simulations.distances.features import frechet_distance, kernel_distance
 from simulations.distances.holder import holder_bracket, spline_surrogate
+from simulations.distances.holder_distance import holder_distance
 from simulations.distances.measurement import Measurement
 
 if TYPE_CHECKING:

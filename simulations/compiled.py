@@ -9,13 +9,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compiled(function: Function) -> Function:
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _cached(function, error_model="numpy")
 
 
 def compiled_sum(function: Function) -> Function:
     """For a sum that may be taken in any order, and so several terms at a time."""
-    loose = {"reassoc", "contract"}
-    return cast(Function, numba.njit(cache=True, nogil=True, fastmath=loose)(function))
+    return _cached(function, fastmath={"reassoc", "contract"})
+
+
+def _cached(function: Function, **options: Any) -> Function:
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
+    except RuntimeError:  # A read-only installation with no home folder compiles at each start.
+        return cast(Function, numba.njit(nogil=True, **options)(function))
 
 
 def inlined(function: Function) -> Function:

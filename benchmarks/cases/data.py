@@ -19,19 +19,22 @@ def linear_model(source, n):
     return np.column_stack([x, x.sum(axis=1) + source.standard_normal(n)])
 
 
+HOLDER = sim.HolderTarget(3)
+CEILING = HOLDER.density(HOLDER.sobol(256)).max()
+
+
 def by_rejection(source, n):
-    target = sim.HolderTarget(3)
-    ceiling, kept = target.density(target.sobol(256)).max(), []
+    kept = []
     while sum(map(len, kept)) < n:
         points = source.random((n, 3))
-        kept.append(points[source.random(n) * ceiling < target.density(points)])
+        kept.append(points[source.random(n) * CEILING < HOLDER.density(points)])
     return np.vstack(kept)[:n]
 
 
 TARGETS = {
     "Uniform": (sim.Uniform(3), "numpy", lambda source, n: source.random((n, 3))),
     "BetaMixture": (sim.BetaMixture(3), "numpy", beta_mixture),
-    "HolderTarget": (sim.HolderTarget(3), "rejection sampling", by_rejection),
+    "HolderTarget": (HOLDER, "rejection sampling", by_rejection),
     "Gaussian": (
         sim.Gaussian(3),
         "numpy",

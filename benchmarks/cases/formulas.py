@@ -24,18 +24,15 @@ def sizes(count):
 
 
 def formula(result, count):
-    """The peer is handed the expression with every other number in it, and checks nothing."""
+    """The peer is numpy code with every other number worked into it beforehand, and no checks."""
     n = sizes(count)
     expression = result(SETTING.replace(n=n)).expr
-
-    def lambdified():
-        return sympy.lambdify(bounds.symbols.n, expression, ["scipy", "numpy"])(n) + 0 * n
-
-    return lambda: result(SETTING.replace(n=n)).value, lambdified
+    plain = sympy.lambdify(bounds.symbols.n, expression, ["scipy", "numpy"])
+    return lambda: result(SETTING.replace(n=n)).value, lambda: np.broadcast_to(plain(n), count)
 
 
 for name, result in RESULTS.items():
-    case(name, "{:,} values of n", 7, 700_000, peer="sympy's lambdify", tolerance=1e-8)(
+    case(name, "{:,} values of n", 7, 700_000, peer="lambdified numpy", tolerance=1e-8)(
         partial(formula, result)
     )
 

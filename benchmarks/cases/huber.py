@@ -31,7 +31,10 @@ def beside_mcd(estimator, n, p):
 
 
 MCD = {"peer": "scikit-learn's MinCovDet"}
-for name in "JSGAN", "TVGAN", "FGAN", "MatrixDepthCovariance", "MinCovDet":
+case("FGAN: Hellinger", ROWS, (700, 3), (13_000, 20), **MCD)(
+    partial(beside_mcd, sim.FGAN("hellinger", random_state=0))
+)
+for name in "JSGAN", "TVGAN", "MatrixDepthCovariance", "MinCovDet":
     case(name, ROWS, (700, 3), (13_000, 20), **MCD)(
         partial(beside_mcd, getattr(sim, name)(random_state=0))
     )

@@ -1,7 +1,8 @@
 """A run of single-precision numbers that numba keeps in vector registers.
 
 Left to itself, numba vectorises one loop and keeps no sums in registers across it. These few
-operations let a loop do that. Nothing here checks an index.
+operations let a loop do that. Nothing here checks an index. numba's cache does not see an edit of
+this file, so touch products.py after one.
 """
 
 from collections.abc import Callable
@@ -9,10 +10,13 @@ from typing import Any
 
 from llvmlite import binding, ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
 from numba.extending import intrinsic, models, register_model
 
-LANES = 16 if binding.get_host_cpu_features().get("avx512f") else 8
+MOST_LANES = 16
+"""Rows must be this long on any processor, as a shared cache may hold another one's code."""
+IS_COMPILED = not vars(config)["DISABLE_JIT"]
+LANES = MOST_LANES if binding.get_host_cpu_features().get("avx512f") else 8
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _ZEROS = ir.Constant(_VECTOR, None)

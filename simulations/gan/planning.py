@@ -74,7 +74,9 @@ def check_stack_memory(settings: Settings, n: int, p: int, replicas: int) -> Non
         critic = 4 * RAMPS * table_rows(n, s) + s.directions * (40 * p + 16 * 1024)
     else:
         batch = min(s.batch_size, n) + s.latent_batch
-        practice = 4 * p * s.latent_batch * s.critic_steps
+        # The generator makes all of a step's practice batches in one pass.
+        units = s.latent_dim + p + s.generator_width * s.generator_depth
+        practice = 8 * units * s.latent_batch * s.critic_steps
         critic = _network_bytes(p, s.critic_width, s.critic_depth, batch) + practice
     what = "this fit" if replicas == 1 else f"a stack of {replicas} such fits"
     check_memory(what, replicas * (_data_bytes(n, p) + generator + latents + critic))

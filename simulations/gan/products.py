@@ -11,7 +11,16 @@ import torch
 from torch import Tensor
 
 from simulations.compiled import compiled, compiled_sum, inlined
-from simulations.gan.lanes import LANES, add_product, load, spread, store, where_positive
+from simulations.gan.lanes import (
+    IS_COMPILED,
+    LANES,
+    MOST_LANES,
+    add_product,
+    load,
+    spread,
+    store,
+    where_positive,
+)
 
 # Beyond this a layer's weights leave the cache, which the loops do not allow for.
 _MOST_WEIGHTS = 2**14
@@ -28,7 +37,7 @@ class Matrices:
         self._takes = self._replicas, inputs
         self._arrays: tuple[Any, Any] | None = None
         is_small = self._outputs * inputs <= _MOST_WEIGHTS
-        if is_small and weights.is_cpu and weights.element_size() == 4:
+        if IS_COMPILED and is_small and weights.is_cpu and weights.element_size() == 4:
             added = (
                 weights.new_zeros(self._replicas, self._outputs, 1) if biases is None else biases
             )
@@ -37,7 +46,7 @@ class Matrices:
     def apply(self, points: Tensor, rectify: bool = False, gates: Tensor | None = None) -> Tensor:
         """weights @ points + biases, then a ReLU if `rectify`, and 0 wherever `gates` is ≤ 0."""
         if self._arrays and self._suits_loops(points):
-            out = torch.empty(self._replicas, self._outputs, points.shape[2], dtype=torch.float32)
+            out = points.new_empty((self._replicas, self._outputs, points.shape[2]))
             given = _NO_GATES if gates is None else gates.contiguous().numpy()
             _product(*self._arrays, points.numpy(), given, rectify, out.numpy())
             return out
@@ -60,7 +69,7 @@ class Matrices:
 
     def _suits_loops(self, points: Tensor) -> bool:
         replicas, inputs, size = points.shape
-        return size >= LANES and (replicas, inputs) == self._takes and points.is_contiguous()
+        return size >= MOST_LANES and (replicas, inputs) == self._takes and points.is_contiguous()
 
 
 @inlined

@@ -95,6 +95,11 @@ class StudyResult:
         runs = _csv(self.runs)
         write_atomically(path / RUNS, runs)
         write_manifest(path, self.description, runs)
+        self.save_summaries(path)
+
+    def save_summaries(self, folder: str | PathLike[str]) -> None:
+        """Write the means and slopes alone, from which a study cannot be loaded."""
+        path = prepare_folder(folder, [])
         for name in _SUMMARIES:
             write_atomically(path / f"{name}.csv", _csv(getattr(self, name)))
             write_atomically(path / f"{name}.tex", self.to_latex(name).encode())

@@ -1,4 +1,4 @@
-import dataclasses
+import shutil
 import sys
 
 import pandas as pd
@@ -7,7 +7,7 @@ import pytest
 import simulations as sim
 from momgan import measured, reproduce
 from momgan.cli import main
-from momgan.reproduce import GALLERY, STUDY_FILES
+from momgan.reproduce import GALLERY, STUDY_FILES, outline
 from simulations.images import inception
 from simulations.studies.launch import Launch
 from simulations.studies.rates import THEOREM
@@ -15,15 +15,6 @@ from simulations.studies.rates import THEOREM
 
 def described(study):
     return Launch(study, None).description
-
-
-def outline(description):
-    """All but the fingerprints, which change with the code."""
-    pieces = {
-        kind: [dataclasses.replace(piece, fingerprint="") for piece in found]
-        for kind, found in description.pieces.items()
-    }
-    return pieces, description.n, description.seeds, description.stack_width
 
 
 def test_the_stored_results_give_every_published_figure_and_its_numbers(tmp_path, capsys):
@@ -82,13 +73,19 @@ def test_a_part_is_trained_and_then_redrawn_from_the_user_s_own_results(
     with monkeypatch.context() as patch:
         patch.setattr(reproduce, "GALLERY", tmp_path / "gallery")
         assert main(arguments) == 0
-    runs, figure = (out / "share/runs.csv").read_bytes(), out / "share/sweep-fraction.png"
-    first = figure.read_bytes()
-    figure.unlink()
-    assert main([*arguments, "--from-results"]) == 0
+        runs, figure = (out / "share/runs.csv").read_bytes(), out / "share/sweep-fraction.png"
+        first = figure.read_bytes()
+        figure.unlink()
+        shutil.copy(out / "share/study.json", tmp_path / "gallery/share")
+        assert main([*arguments, "--from-results"]) == 0
     assert f"from the results in {out}" in capsys.readouterr().out
+    # Beside the real gallery it is another study, which is left alone while the rest is drawn.
+    assert main(["reproduce", "blocks", *arguments[1:], "--from-results"]) == 2
+    assert "share was not drawn" in capsys.readouterr().err
     assert (out / "share/runs.csv").read_bytes() == runs
     assert figure.read_bytes() == first
+    assert main(["reproduce", "blocks", "--from-results", "--out", str(out)]) == 0
+    assert "blocks: from the published results" in capsys.readouterr().out
 
 
 @pytest.mark.usefixtures("no_training")

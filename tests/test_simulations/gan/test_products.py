@@ -58,3 +58,9 @@ def test_nan_passes_the_relu_and_stays_in_its_replica():
 def test_points_of_another_shape_are_refused(shape):
     with pytest.raises(RuntimeError, match="size"):
         products.Matrices(torch.ones(2, 4, 4)).apply(torch.ones(shape))
+
+
+def test_the_default_device_has_no_say():
+    layer, points = products.Matrices(torch.ones(1, 2, 2)), torch.ones(1, 2, 64)
+    with torch.device("meta"):
+        assert layer.apply(points).is_cpu
