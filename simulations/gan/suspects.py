@@ -19,6 +19,7 @@ _CENTRAL_TRIM = 0.1
 _MOST_TRIM = 0.4
 _FENCE = 3.0
 _FALSE_ALARM = 1e-2
+_SHORT_TAIL = 64
 _TAIL_DRIFT = 2
 _TAIL_INDICES = 0.1, 1.0
 _FEWEST_INNER_RANKS = 32
@@ -133,5 +134,9 @@ def _tail_break(logs: Array, most: int) -> int:
     ends = np.maximum(3 * ranks, ranks + _FEWEST_INNER_RANKS).clip(max=len(sums))
     index = ((sums[ends - 1] - sums[ranks - 1]) / (ends - ranks)).clip(*_TAIL_INDICES)
     excess = sums[ranks - 1] / (_TAIL_DRIFT * index) - special.gammainccinv(ranks, _FALSE_ALARM)
+    if len(logs) <= _SHORT_TAIL:
+        # A tight group has one wide spacing and some tiny ones, which a sum of so few would hide.
+        alone = spacings[ranks - 1] / (_TAIL_DRIFT * index) + math.log(_FALSE_ALARM)
+        excess = np.maximum(excess, alone)
     # Outliers inflate the ranks below them too, so the break is put at the widest spacing.
     return 1 + int(spacings[: excess.argmax() + 1].argmax()) if (excess > 0).any() else 0

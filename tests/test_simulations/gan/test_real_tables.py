@@ -203,3 +203,11 @@ def test_months_stay_months_and_one_block_keeps_their_outliers():
     for blocks, kept in ("auto", set()), (1, {1000}):
         sample = sim.MoMGAN(blocks, steps=100, random_state=0).fit(months).sample_frame(3000)
         assert set(sample.month) == set(range(1, 13)) | kept
+
+
+@pytest.mark.parametrize("count", [5, 8])
+def test_a_tight_group_is_seen_in_a_small_sample(count):
+    outliers = sim.Outliers(sim.FarCluster(10), count=count)
+    for seed in range(16):
+        points = outliers.contaminate(sim.BetaMixture(2).sample(64, seed), seed)
+        assert suspect_rows(points).sum() == count
