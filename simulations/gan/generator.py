@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from scipy import special
 from torch import Tensor
 
 from simulations.gan.draws import as_batch, latents_from_uniform
-from simulations.gan.frame import Frame, QuantileFrame
+from simulations.gan.frame import EDGE_SCORE, Frame, QuantileFrame
 from simulations.gan.networks import Layer, StackedNetwork, plain_layers, spread_layers
 from simulations.gan.settings import Settings
 from simulations.validation import Array
@@ -28,6 +29,7 @@ class StackedGenerator:
         self.network = network
         self._skip, self._confined = settings.skip, settings.confined
         self._mixing = as_batch(mixings, network.parameters.device) * 2**0.5 if mixings else None
+        self._outermost = float(special.ndtri(1 - 1 / max(settings.latent_batch, 64))) / EDGE_SCORE
 
     def forward(self, latents: Tensor) -> Tensor:
         if self._mixing is not None:
@@ -46,6 +48,11 @@ class StackedGenerator:
         if self._confined:
             # A clamped point still feels inward pulls; or it would never leave the wall.
             slopes = slopes.masked_fill((self._raw.abs() > 1) & (self._raw * slopes > 0), 0)
+        if self._mixing is not None:
+            # The critic draws a batch's outermost point to one quantile wherever it was meant to
+            # lie, which would cut the tail off there. So that point follows its neighbours.
+            limits = -self._outermost, self._outermost
+            slopes = torch.ops.aten.hardtanh_backward.default(slopes, self._inputs[0], *limits)
         deltas = self.network.backward(self._inputs, slopes * (-1 / slopes.shape[2]))
         self.network.store_gradient(self._inputs, deltas)
 

@@ -40,11 +40,13 @@ def test_rows_that_are_a_little_odd_in_every_column_are_suspect():
 @pytest.mark.parametrize("law", ["normal", "lognormal", "Student"])
 def test_tails_are_left_uncut(law):
     points = LAWS[law].rvs((8192, 1), random_state=0)
-    sample = sim.MoMGAN(random_state=0).fit(points).sample(200_000)
-    for level in 0.01, 0.002:
-        far = LAWS[law].isf(level)
-        assert (sample > far).mean() == pytest.approx((points > far).mean(), rel=0.45)
-    assert sample.max() > np.sort(points, axis=0)[-3]
+    gans = [sim.MoMGAN(random_state=seed) for seed in range(4)]
+    sim.fit_stack(gans, [points] * len(gans))
+    for sample in (gan.sample(200_000) for gan in gans):
+        for level in 0.01, 0.002:
+            far = LAWS[law].isf(level)
+            assert (sample > far).mean() == pytest.approx((points > far).mean(), rel=0.45)
+        assert sample.max() > np.sort(points, axis=0)[-3]
 
 
 def mixed_table(n, seed):
