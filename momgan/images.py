@@ -89,6 +89,8 @@ def run_image_study(
         prepare_folder(out, [*figure_files(name), f"{name}.csv"])
     if result := obtain_result(study, out / name, running):
         grids = sample_grids(study) if IMAGE_STUDIES[name].printed else []
+        if grids:
+            write_grids(grids_file(out, name), grids)
         if figure := report_images(name, result, grids, out):
             save_figure(mark_as_quick(figure) if quick else figure, out, name)
 
@@ -117,10 +119,7 @@ def report_images(
         f"{pieces['method'][0].summary}. These are the first images of the first seed, unselected. "
         "An image is boxed if it is nearer to an example of the pollution than to a test image."
     )
-    if not grids:
-        return None
-    write_grids(grids_file(out, name), grids)
-    return grid_figure(grids, caption)
+    return grid_figure(grids, caption) if grids else None
 
 
 def _for_readers(table: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from scipy.linalg import lapack, svdvals
 
 from simulations.validation import Array, as_points, check_memory
 
-_KERNEL_ROWS = 1024
+_KERNEL_ROWS = 256
 
 
 def frechet_distance(F: ArrayLike, G: ArrayLike) -> float:
@@ -79,12 +79,17 @@ def _root(features: Array) -> Array:
 def _kernel_sum(first: Array, second: Array) -> float:
     total = 0.0
     for start in range(0, len(first), _KERNEL_ROWS):
-        base = first[start : start + _KERNEL_ROWS] @ second.T / first.shape[1] + 1
+        base = (first[start : start + _KERNEL_ROWS] / first.shape[1]) @ second.T
+        base += 1
         total += float(np.vdot(base * base, base))
     return total
 
 
 def _mean_within(features: Array) -> float:
-    n, d = features.shape
+    """Each run of rows meets itself and the later rows, so nearly every pair is taken once."""
+    (n, d), total = features.shape, 0.0
+    for end in range(_KERNEL_ROWS, n + _KERNEL_ROWS, _KERNEL_ROWS):
+        run = features[end - _KERNEL_ROWS : end]
+        total += _kernel_sum(run, run) + 2 * _kernel_sum(run, features[end:])
     diagonal = ((np.einsum("ij,ij->i", features, features) / d + 1) ** 3).sum()
-    return float((_kernel_sum(features, features) - diagonal) / (n * (n - 1)))
+    return float((total - diagonal) / (n * (n - 1)))

@@ -1,5 +1,6 @@
 """The median of means, equation (2.1)."""
 
+import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
@@ -19,8 +20,11 @@ def median_of_means(values: ArrayLike, blocks: int) -> float:
     if array.ndim != 1:
         raise ValueError(f"values must have shape (n,), got {array.shape}")
     size = block_size(len(array), blocks)
-    # Dividing first keeps the sum of huge values finite.
-    means = (array[: size * blocks].reshape(blocks, size) / size).sum(axis=1)
+    rows = array[: size * blocks].reshape(blocks, size)
+    with np.errstate(over="ignore", invalid="ignore"):
+        means = rows.mean(axis=1)
+    if not np.isfinite(means).all():  # Dividing first keeps the sum of huge values finite.
+        means = (rows / size).sum(axis=1)
     return float(means[int(median_block(torch.from_numpy(means)))])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn import covariance
 
 from simulations.huber.base import GaussianEstimator, LocationEstimator
-from simulations.huber.start import Coordinates, scatter_coordinates
+from simulations.huber.start import Coordinates, row_medians, scatter_coordinates
 from simulations.validation import Array, Seed, check_flag, random_generator
 
 
@@ -30,7 +30,7 @@ class CoordinatewiseMedian(LocationEstimator):
     """The median of each column. Its squared error under contamination grows as p ε²."""
 
     def _fit(self, points: Array) -> None:
-        self.location_ = np.median(np.array(points.T, order="C"), axis=1, overwrite_input=True)
+        self.location_ = row_medians(points.T)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

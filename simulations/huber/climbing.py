@@ -17,6 +17,7 @@ from simulations.huber.settling import (
     drift_tolerance,
     last_quarters,
 )
+from simulations.huber.start import row_medians
 from simulations.validation import Array, check_memory
 
 ROUND_STEPS = 50
@@ -56,7 +57,7 @@ class RegressionClimb:
         # Moving by t times a direction U changes the residuals by t·xU.
         along = directions @ outer_rows(self._design, self._residuals).T
         sizes = np.einsum("kpn,pn->kn", (shaped @ shaped.mT) @ self._design.T, self._design.T)
-        crossings = np.median(along / sizes.clip(1e-300), axis=1)
+        crossings = row_medians(along / sizes.clip(1e-300))
         self.estimate = self.estimate + np.tensordot(shares * crossings, shaped, 1)
 
 
@@ -72,7 +73,7 @@ class MatrixClimb:
         return SlabScores(self._whitened)
 
     def step(self, directions: Array, shares: Array) -> None:
-        medians = np.median(np.abs(directions @ self._whitened.T), axis=1).clip(1e-3, 1e3)
+        medians = row_medians(np.abs(directions @ self._whitened.T)).clip(1e-3, 1e3)
         for direction, factor in zip(directions, medians**-shares, strict=True):
             self._whitening += (factor - 1) * np.outer(direction, direction @ self._whitening)
         root = np.linalg.inv(self._whitening)

@@ -53,10 +53,19 @@ def _drawn_in(offsets: Array, scales: Array) -> Array:
     return scaled
 
 
+def row_medians(rows: Array) -> Array:
+    """`np.median` asks for three ranks at once, which takes numpy's slow route."""
+    middle, is_odd = divmod(rows.shape[1], 2)
+    parted = np.array(rows, order="C")
+    parted.partition(middle, axis=1)
+    upper = parted[:, middle]
+    return upper.copy() if is_odd else parted[:, :middle].max(axis=1) / 2 + upper / 2
+
+
 def column_coordinates(points: Array, is_centred: bool = False) -> Coordinates:
     """Each column's median, and the median of its deviations that are not zero."""
     columns = np.array(points.T, order="C")
-    centre = np.zeros(len(columns)) if is_centred else np.median(columns, axis=1)
+    centre = np.zeros(len(columns)) if is_centred else row_medians(columns)
     deviations = (np.abs(column - middle) for column, middle in zip(columns, centre, strict=True))
     scales = [np.median(row[row > 0]) if row.any() else 1.0 for row in deviations]
     return Coordinates(centre, np.diag(scales))
@@ -65,7 +74,7 @@ def column_coordinates(points: Array, is_centred: bool = False) -> Coordinates:
 def concentrated_centre(points: Array) -> Coordinates:
     """For a scatter known to be I: the mean of the half nearest to it, from the medians."""
     identity = np.eye(points.shape[1])
-    rough = Coordinates(np.median(np.array(points.T, order="C"), axis=1), identity)
+    rough = Coordinates(row_medians(points.T), identity)
     rows, centre = rough.standardise(points), np.zeros(len(identity))
     lengths = _squared_lengths(rows)
     for _ in range(_CONCENTRATION_STEPS):

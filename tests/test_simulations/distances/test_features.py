@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pytest
 from scipy import linalg
+from sklearn.metrics.pairwise import polynomial_kernel
 
 import simulations as sim
 
@@ -68,3 +69,10 @@ def test_nearly_singular_covariances_keep_their_digits(stretch):
     F -= F.mean(axis=0)
     expected = (stretch - 1) ** 2 * np.trace(np.cov(F.T))
     assert sim.frechet_distance(F, stretch * F) == pytest.approx(expected, rel=3e-8)
+
+
+def test_kernel_distance_over_several_runs_of_rows():
+    F, G = np.random.default_rng(0).random((600, 4)), np.random.default_rng(1).random((300, 4)) + 1
+    within = [polynomial_kernel(X)[~np.eye(len(X), dtype=bool)].mean() for X in (F, G)]
+    expected = sum(within) - 2 * polynomial_kernel(F, G).mean()
+    assert sim.kernel_distance(F, G) == pytest.approx(expected, rel=1e-10)

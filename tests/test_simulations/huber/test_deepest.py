@@ -147,3 +147,11 @@ def test_many_rows_on_one_line_are_one_fit():
     x = np.arange(1500.0)
     fitted = sim.DeepestRegression().fit(x, np.where(x % 5, 2 * x + 1, -x))
     assert (fitted.coef_[0], fitted.intercept_) == pytest.approx((2, 1))
+
+
+@pytest.mark.parametrize("n", [1, 2, 7, 100])
+def test_the_coordinatewise_median_is_numpy_s_and_leaves_the_data_alone(n):
+    X = np.asfortranarray(np.random.default_rng(n).normal(size=(n, 3)).round(1))
+    before = X.copy()
+    assert sim.CoordinatewiseMedian().fit(X).location_.tolist() == np.median(X, axis=0).tolist()
+    assert (before == X).all()
