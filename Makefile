@@ -10,7 +10,7 @@ rates: $(VENV)/.installed
 	$(BIN)/momgan rates $(ARGS)
 
 test: $(VENV)/.dev-installed
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 # timm needs torchvision, which needs PyPI's own build of torch, so this has its own environment.
 test-inception: $(IMAGES_VENV)/.installed

@@ -2,13 +2,13 @@
 
 Each case runs in a process of its own. A function has one thread, and its time is the least CPU
 time of some calls, once numba has loaded; a command has every core, and its time is the wall time.
-Memory is how far the process grew after a first call on the small input, or the peak of a command's
+Memory, read from Linux, is how far one call grew the warmed-up process, or the peak of a command's
 largest process. Where the two sides give the same quantity, they are checked to agree. Words on the
 command line pick cases by name.
 """
 
 import multiprocessing
-import resource
+import re
 import sys
 import tempfile
 import time
@@ -26,19 +26,22 @@ ENOUGH_SECONDS = 0.2
 
 
 def peak_mebibytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 2**10
 
 
 def timed(function):
     """Seconds, mebibytes, and what the function gave."""
     if isinstance(function, Command):
         return function.measure()
+    Path("/proc/self/clear_refs").write_text("5")  # Lowers this process's peak to its present size.
     before, times = peak_mebibytes(), []
     while sum(times) < ENOUGH_SECONDS and len(times) < 1000:
         start = time.process_time()
         value = function()
         times.append(time.process_time() - start)
-    return min(times), peak_mebibytes() - before, value
+        if len(times) == 1:
+            grown = peak_mebibytes() - before
+    return min(times), grown, value
 
 
 def measure(index, size, side):
@@ -53,7 +56,7 @@ def measure(index, size, side):
 
 
 def in_a_fresh_process(*arguments):
-    # A forked process starts with the libraries loaded, and with its peak at its present size.
+    # A forked process starts with the libraries loaded.
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
         return pool.submit(measure, *arguments).result()
 

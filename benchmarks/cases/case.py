@@ -1,10 +1,8 @@
 """What a case is."""
 
 import importlib.util
-import os
 import subprocess
-import tempfile
-import time
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -58,18 +56,24 @@ def case(name, unit, small, large, *, peer=None, tolerance=None, warm_up="small"
     return add
 
 
+# A process inherits its parent's peak, so a small one stands between.
+_WATCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**10
+print(time.perf_counter() - start, peak, file=sys.stderr)
+sys.exit(status)
+"""
+
+
 class Command:
     def __init__(self, *words):
         self._words = [str(word) for word in words]
 
     def measure(self):
-        start = time.perf_counter()
-        with tempfile.TemporaryFile("w+") as output:
-            process = subprocess.Popen(self._words, stdout=output, stderr=output)
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds, process.returncode = time.perf_counter() - start, status
-            output.seek(0)
-            text = output.read()
-        if status:
-            raise RuntimeError(f"{' '.join(self._words)} failed:\n{text}")
-        return seconds, usage.ru_maxrss / 2**10, text
+        watched = [sys.executable, "-c", _WATCHER, *self._words]
+        done = subprocess.run(watched, capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(f"{' '.join(self._words)} failed:\n{done.stderr}")
+        return *map(float, done.stderr.split()[-2:]), done.stdout
