@@ -31,9 +31,9 @@ def save_bound_figures(forms: Mapping[str, Bound], setting: bounds.Setting, out:
     counts = np.unique(np.geomspace(1, min(n, max(2000, 2 * blocks)), 400).astype(int))
     over_k = setting.replace(K=counts, **follows)
     grid = setting.replace(b=np.arange(1, 31)[:, None] / 10, p=np.arange(1, 21), x_norm=None)
-    terms, dominance = printed(over_n), printed(grid)
     by_n = {form: bound(over_n) for form, bound in forms.items()}
     by_k = {form: bound(over_k) for form, bound in forms.items()}
+    terms, dominance = by_n["printed"], printed(grid)
     b, p = (values.ravel() for values in np.broadcast_arrays(grid.b, grid.p))
     values = {form: result.value for form, result in by_n.items()}
     stated = {form: stated_probability(result) for form, result in by_k.items()}
