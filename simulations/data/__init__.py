@@ -1,1 +1,1 @@
-"""Targets on the unit cube, and ways to contaminate samples from them."""
+"""Targets, and ways to contaminate samples from them."""

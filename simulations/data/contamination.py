@@ -161,7 +161,7 @@ class Adversary(_Amount):
         def attack(signs: tuple[int, ...]) -> tuple[float, NDArray[np.intp], Array]:
             corner = 0.5 + reach * np.array(signs)
             harm = cdist(result, corner[None])[:, 0]
-            victims = self._ranked(harm)[:count]
+            victims = self._victims(harm, count)
             return harm[victims].sum(), victims, corner
 
         attacks = map(attack, itertools.product((-1, 1), repeat=p))
@@ -169,17 +169,19 @@ class Adversary(_Amount):
         result[victims] = corner
         return result
 
-    def _ranked(self, harm: Array) -> NDArray[np.intp]:
-        """All rows, in the order in which they are replaced."""
-        by_harm = np.argsort(-harm, kind="stable")
+    def _victims(self, harm: Array, count: int) -> NDArray[np.intp]:
+        """The rows that are replaced."""
+        # The worst rows suffice: each one that the blocks take first leaves one fewer to find.
+        worst = np.flatnonzero(harm >= np.partition(harm, -count)[-count])
+        by_harm = worst[np.argsort(-harm[worst], kind="stable")]
         if self.blocks is None:
-            return by_harm
+            return by_harm[:count]
         size = len(harm) // self.blocks
         rows = np.argsort(-harm[: size * self.blocks].reshape(self.blocks, size), axis=1)
         rows += size * np.arange(self.blocks)[:, None]
         majority = np.argsort(-harm[rows[:, 0]])[: self.blocks // 2 + 1]
         first = rows[majority].T.ravel()
-        return np.concatenate([first, by_harm[~np.isin(by_harm, first)]])
+        return np.concatenate([first, by_harm[~np.isin(by_harm, first)]])[:count]
 
     def __str__(self) -> str:
         place = f"{self.distance:g} beyond a corner" if self.distance else "a corner"

@@ -6,8 +6,9 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special, stats
+from scipy import stats
 
+from simulations.data.beta import beta_quantiles
 from simulations.data.sobol import sobol_points
 from simulations.validation import (
     Array,
@@ -97,7 +98,7 @@ class BetaMixture(TransformTarget):
         component = np.searchsorted(starts, uniform[:, 0], side="right") - 1
         levels = uniform.copy()
         levels[:, 0] = ((uniform[:, 0] - starts[component]) / weights[component]).clip(0, 1)
-        return np.asarray(special.betaincinv(alphas[component], betas[component], levels))
+        return beta_quantiles(alphas, betas, component, levels)
 
     def density_in_cube(self, points: Array) -> Array:
         weights, alphas, betas = self._components()

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy import integrate, stats
+from scipy import integrate, special, stats
 
 import simulations as sim
 
@@ -101,3 +101,14 @@ def test_density_is_zero_outside_the_cube():
 def test_bad_arguments_are_named(make, name):
     with pytest.raises(ValueError, match=f"^{name} "):
         make()
+
+
+@pytest.mark.parametrize(
+    ("alpha", "beta"), [(3, 10), (0.5, 0.5), (0.02, 300), (2000, 0.01), (1e6, 1e6), (1e-8, 5)]
+)
+def test_many_beta_quantiles_are_scipy_s_in_both_tails(alpha, beta):
+    levels = special.expit(np.random.default_rng(0).uniform(-20, 20, (20_000, 2)))
+    levels[:2] = [[0], [1]]
+    target = sim.BetaMixture(2, [1], [[alpha, 2]], [[beta, 7]])
+    expected = special.betaincinv([alpha, 2], [beta, 7], levels)
+    np.testing.assert_allclose(target.transform(levels), expected, rtol=1e-10, atol=1e-300)
