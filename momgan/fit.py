@@ -13,8 +13,8 @@ import simulations as sim
 from momgan.options import Reading
 from momgan.printing import print_table
 from simulations.files import prepare_folder, write_atomically
-from simulations.tables import csv_marks, has_names
-from simulations.validation import check_keys, check_memory, whole_number
+from simulations.tables import csv_marks, has_names, select_columns
+from simulations.validation import check_memory, whole_number
 
 _SAMPLE, _MODEL, _ESTIMATE, _ROWS = "sample.csv", "model.safetensors", "estimate.csv", "rows.csv"
 _LEVELS = {"5%": 0.05, "median": 0.5, "95%": 0.95}
@@ -45,10 +45,18 @@ class _Output:
     reading: Reading
 
     def prepare(self, *names: str) -> None:
-        for name in names:
-            if (self.folder / name).exists() and self.data.samefile(self.folder / name):
+        for name in _SAMPLE, _MODEL, _ESTIMATE, _ROWS:
+            if not (self.folder / name).exists():
+                continue
+            is_data = self.data.samefile(self.folder / name)
+            if is_data and name in names:
                 raise ValueError(
                     f"{name} would replace the data, {str(self.data)!r}; give another --out"
+                )
+            if not is_data and name not in names:
+                raise ValueError(
+                    f"{str(self.folder)!r} holds another method's {name}, which would be taken "
+                    "for this fit's; give another --out"
                 )
         prepare_folder(self.folder, names)
 
@@ -61,9 +69,9 @@ class _Output:
         write_atomically(self.folder / name, text.encode(self.reading.encoding))
 
 
-def _as_text(name: str) -> str:
+def _as_text(name: object) -> str:
     """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
-    return f"'{name}" if name[0] in "=+-@" else name
+    return f"'{name}" if str(name)[0] in "=+-@" else str(name)
 
 
 def run_fit(
@@ -86,7 +94,7 @@ def run_fit(
     estimator = getattr(sim, name)(**options)
     if hasattr(estimator, "random_state"):
         estimator.random_state = seed
-    default_out = Path("results", data.stem if name == "MoMGAN" else f"{data.stem}-{method}")
+    default_out = Path("results", data.stem if method == "momgan" else f"{data.stem}-{method}")
     output = _Output(data, (out or default_out).expanduser(), reading)
     if name == "MoMGAN":
         _fit_generator(estimator, table, count, output)
@@ -147,8 +155,8 @@ def _fit_location(estimator: Any, table: pd.DataFrame, count: int, output: _Outp
 def _fit_regression(
     estimator: Any, table: pd.DataFrame, responses: Sequence[str], output: _Output
 ) -> None:
-    check_keys("the table", responses, list(table.columns), noun="column")
-    x, y = table.drop(columns=list(responses)), table[list(dict.fromkeys(responses))]
+    y = select_columns(table, list(dict.fromkeys(responses)))
+    x = table.drop(columns=y.columns)
     if x.columns.empty:
         raise ValueError("a regression needs a column besides its responses, got none")
     output.prepare(_ESTIMATE, _ROWS)
@@ -175,4 +183,4 @@ def _title(estimator: Any, table: pd.DataFrame) -> str:
 
 def _print_figures(title: str, names: Any, figures: dict[str, Any]) -> None:
     cells = {name: [f"{value:.4g}" for value in values] for name, values in figures.items()}
-    print_table(pd.DataFrame({"column": list(names), **cells}), title, cells.__contains__)
+    print_table(pd.DataFrame({"column": map(str, names), **cells}), title, cells.__contains__)

@@ -47,7 +47,9 @@ def read_table(
             array = np.lib.format.open_memmap(file, "r")
             check_memory(f"an array of shape {array.shape}", 24 * array.size)
             points = as_points("the array", array)
-            return _select(pd.DataFrame(points, columns=range(1, points.shape[1] + 1)), columns)
+            return select_columns(
+                pd.DataFrame(points, columns=range(1, points.shape[1] + 1)), columns
+            )
         if file.suffix.lower() in (".xls", ".xlsx", ".ods", ".npz", ".parquet"):
             raise ValueError(f"a {file.suffix} file cannot be read; save it as CSV or .npy")
         return _Csv(file, sep, decimal, encoding).read(header, columns)
@@ -89,7 +91,7 @@ def csv_marks(sep: str | None, decimal: str | None) -> tuple[str, str]:
 
 class _Csv:
     def __init__(self, file: Path, sep: str | None, decimal: str | None, encoding: str) -> None:
-        self._text = file.read_text(encoding).encode()
+        self._bytes, self._encoding = file.read_bytes(), encoding
         self._is_told = sep is not None or decimal is not None
         self._sep, self._decimal = csv_marks(sep, decimal)
 
@@ -108,7 +110,7 @@ class _Csv:
         names = [first.get(place, "") for place in top.columns]
         table = table.loc[:, filled]
         table.columns = pd.Index(np.array(names)[filled] if header else range(1, filled.sum() + 1))
-        table = _select(table, columns)
+        table = select_columns(table, columns)
         if table.empty:
             raise ValueError("it has a header and no rows of numbers")
         if "" in table.columns or table.columns.has_duplicates:
@@ -118,6 +120,9 @@ class _Csv:
             )
         return pd.DataFrame({name: self._column(table[name]) for name in table.columns})
 
+    def _text(self) -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(self._bytes), self._encoding)
+
     def _parse(self, header: Any = None, **options: Any) -> pd.DataFrame:
         try:
             with warnings.catch_warnings():
@@ -125,7 +130,7 @@ class _Csv:
                 warnings.simplefilter("error", pd.errors.ParserWarning)
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)
                 table: pd.DataFrame = pd.read_csv(
-                    io.BytesIO(self._text),
+                    self._text(),
                     sep=r"\s+" if self._sep == " " else self._sep,
                     decimal=self._decimal,
                     header=header,
@@ -160,7 +165,7 @@ class _Csv:
             rows = top.iloc[:, 0].str.cat(top.iloc[:, 1], ",")
             is_named = bool(self._numbers(top.iloc[0]).isna().all())
             # "Weight, kg" may well be one name, but "x,y" is two.
-            is_doubtful = not is_named or b", " in self._text.lstrip().partition(b"\n")[0]
+            is_doubtful = not is_named or ", " in next(filter(str.strip, self._text()))
             rows = rows.iloc[int(is_named) :].dropna()
             if is_doubtful and len(rows) and rows.str.fullmatch(_DECIMAL_COMMA).all():
                 raise ValueError(
@@ -210,7 +215,7 @@ def _without_blank_rows(table: pd.DataFrame) -> pd.DataFrame:
     return table.dropna(how="all")
 
 
-def _select(table: pd.DataFrame, columns: Sequence[str] | None) -> pd.DataFrame:
+def select_columns(table: pd.DataFrame, columns: Sequence[str] | None) -> pd.DataFrame:
     if not columns:
         return table
     names = {str(name): name for name in table.columns if name != ""}

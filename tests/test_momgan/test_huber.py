@@ -73,3 +73,32 @@ def test_huber_draws_each_kind_of_figure(tmp_path):
 @pytest.mark.parametrize("name", sim.HUBER_STUDIES)
 def test_every_study_is_well_formed(name):
     assert "Clean sample" in sim.huber_study(name, quick=True).methods
+
+
+@pytest.mark.parametrize("name", ["x.npy", "x.csv"])
+def test_fit_takes_tables_without_names(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    x = np.random.default_rng(0).normal(size=200)
+    points = np.column_stack([3 * x + 1, x])
+    np.save("x.npy", points)
+    np.savetxt("x.csv", points, delimiter=",")
+    assert main(["fit", name, "--method", "mean"]) == 0
+    assert pd.read_csv("results/x-mean/estimate.csv")["location"].tolist() == pytest.approx(
+        points.mean(axis=0)
+    )
+    assert main(["fit", name, "--method", "deepest-regression", "--response", "1"]) == 0
+    fitted = pd.read_csv("results/x-deepest-regression/estimate.csv")
+    assert fitted["coefficient for 1"].tolist() == pytest.approx([1, 3])
+
+
+def test_fit_never_mixes_the_files_of_two_methods(table, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["fit", table, "--method", "mean", "--out", "out"]) == 0
+    before = (tmp_path / "out/estimate.csv").read_bytes()
+    assert main(["fit", table, "--method", "median", "--out", "out"]) == 2
+    assert "another method's sample.csv" in capsys.readouterr().err
+    assert (tmp_path / "out/estimate.csv").read_bytes() == before
+    for method in "momgan", "wgan":
+        assert main(["fit", table, "--method", method, "--steps", "2"]) == 0
+    models = (sim.MoMGAN.load(f"results/{n}/model.safetensors") for n in ("data", "data-wgan"))
+    assert [model.blocks for model in models] == ["auto", 1]
