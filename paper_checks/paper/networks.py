@@ -130,7 +130,7 @@ def relu_search(trial: Trial) -> Finding:
         rows.append(
             (found / bound, found - 4 * error, bound, f"L = {depth}, r = {radius:.3g}, {name}")
         )
-    ratio, sure, bound, where = max(rows)
+    ratio, sure, bound, where = max(rows, key=lambda row: row[1] / row[2])
     search = check_witness(
         f"The closest of {len(rows)} settings is {where}, at {ratio:.2f} of the bound. Less four "
         "standard errors, the complexity found",
@@ -138,7 +138,10 @@ def relu_search(trial: Trial) -> Finding:
         bound,
     )
     return all_of(
-        {"The search": search.noting("", largest_ratio=ratio), "Its power": _calibration(trial)}
+        {
+            "The search": search.noting("", largest_ratio=max(rows)[0]),
+            "Its power": _calibration(trial),
+        }
     )
 
 

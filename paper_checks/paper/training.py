@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
 import bounds
@@ -78,15 +79,19 @@ def rate_in_space(trial: Trial) -> Finding:
     "The error falls as n^(-1/2) even when a fixed share of the data are outliers.",
     is_ours=True,
     where="Remarks 1 and 2",
-    reading=f"4% of the points lie at a corner of the cube, and K = 21 as for Remark 2. {_VARIANT}",
+    reading="4% of the points lie at a corner of the cube, and K = n/8 + 1, about three times "
+    f"their number, as Remark 1 allows. {_VARIANT}",
     errata=("E16",),
 )
 def fixed_share(trial: Trial) -> Finding:
     corner = sim.Outliers(sim.Corner(), fraction=0.04)
-    result = _study(
-        trial, 8, methods={"MoM-GAN": sim.MoMGAN(21)}, contamination=corner, n=[1024, 16384]
-    )
-    return check_rate(result, -0.5, at_most=True)
+    runs = [
+        _study(
+            trial, 8, methods={"MoM-GAN": sim.MoMGAN(n // 8 + 1)}, contamination=corner, n=n
+        ).runs
+        for n in (1024, 16384)
+    ]
+    return check_rate(pd.concat(runs), -0.5, at_most=True)
 
 
 def _halves_the_error(trial: Trial, outliers: int, **options: Any) -> Finding:
