@@ -29,8 +29,8 @@ benchmarks: $(VENV)/.peers-installed
 	$(BIN)/python benchmarks/everything.py $(ARGS)
 
 measurements: $(VENV)/.peers-installed
-	for script in speed formulas measure accuracy dimensions blocks tables studies transport huber \
-		halfspace; do $(BIN)/python benchmarks/$$script.py || exit; done
+	for script in speed formulas measure accuracy dimensions blocks clipping tables studies \
+		transport huber halfspace; do $(BIN)/python benchmarks/$$script.py || exit; done
 
 docs: $(VENV)/.installed
 	$(BIN)/python docs/write_formulas.py
