@@ -70,7 +70,7 @@ def rows_of(index):
             row["peer"] = case.peer
             row["peer seconds"], row["peer MiB"], expected = in_a_fresh_process(index, size, 1)
             row["times as fast"] = row["peer seconds"] / row["seconds"]
-            row["same result"] = bool(case.tolerance)
+            row["results"] = "agree" if case.tolerance else "not compared"
             if case.tolerance:
                 np.testing.assert_allclose(
                     value, expected, case.tolerance, 1e-12, err_msg=case.name
@@ -82,7 +82,7 @@ def line(row):
     ours = f"{row['case'][:44]:44} {row['input']:34} {row['seconds']:9.3g} s {row['MiB']:5.0f} MiB"
     if "peer" not in row:
         return ours
-    note = "" if row["same result"] else ", results not compared"
+    note = f", results {row['results']}"
     return f"{ours} {row['times as fast']:7.2f} × {row['peer']} ({row['peer MiB']:.0f} MiB){note}"
 
 

@@ -1,5 +1,6 @@
-"""`JSGAN` at its defaults beside a plain loop and MinCovDet, on one thread, at ε = 0.2.
+"""`JSGAN` beside a plain loop and MinCovDet, on one thread, at ε = 0.2.
 
+The location's fits are told that the covariance is the identity; all else is at its default.
 Errors are means over SEEDS. The slow rivals run on the first seed alone.
 """
 

@@ -10,13 +10,14 @@ from fractions import Fraction
 from numbers import Real
 from typing import Any
 
+import mpmath
 import numpy as np
 import sympy
 
 from bounds import symbols as s
 from bounds.lemmas import APPROXIMANT_SHAPE
 from bounds.notation import GENERATOR_FITS, GENERATOR_SHAPE
-from bounds.result import MissingParameterError, Result, as_setting
+from bounds.result import BROKEN, MissingParameterError, Result, as_setting
 from bounds.setting import MAX_DIGITS, Setting
 from bounds.theorem import CRITIC_FITS
 
@@ -86,7 +87,7 @@ def required_n(
     else:
         raise ValueError(
             f"no n up to 10^{MAX_DIGITS} was found with a bound of at most {error} at confidence "
-            f"{level}; at n = {least} it is {at(least)}, and in the limit {at(_LARGEST)}"
+            f"{level}; in the limit {_described(at(_LARGEST))}"
         )
     return _verified(bracket[1], at(bracket[1]), error, level)
 
@@ -107,7 +108,8 @@ def most_outliers(
     count, _ = _threshold(too_many, 0) or (-1, 0)
     if count < 0:
         raise ValueError(
-            f"even without outliers the bound is not within {error} at confidence {level}: {at(0)}"
+            f"even without outliers the bound is not within {error} at confidence {level}: "
+            + _described(at(0))
         )
     return _verified(count, at(count), error, level)
 
@@ -214,6 +216,12 @@ def _narrowed(holds: Callable[[int], Any], false: int, true: int) -> tuple[int, 
 
 def _meets(result: Result, error: float, confidence: float) -> Any:
     return (result.value <= error) & (result.probability >= confidence)
+
+
+def _described(result: Result) -> str:
+    broken = [text for name, text in result.hypotheses.items() if result.conditions[name] == BROKEN]
+    value, chance = (mpmath.nstr(mpmath.mpf(x), 3) for x in (result.value, result.probability))
+    return "; not met: ".join([f"it is {value.lstrip('+')}, with probability {chance}", *broken])
 
 
 def _verified(value: int, result: Result, error: float, confidence: float) -> Answer:

@@ -16,6 +16,7 @@ from matplotlib.ticker import NullLocator
 from bounds import rate_exponent
 from figures import panels
 from figures.style import COLOURS
+from simulations.studies.display import varies
 
 if TYPE_CHECKING:
     from simulations import StudyResult
@@ -58,14 +59,11 @@ def _content(result: StudyResult, choices: dict[str, Any]) -> tuple[list[panels.
     slopes = panels.select(result.slopes, choices).dropna(subset="b")
     if slopes.empty:
         raise ValueError("the study has no metric with a b, so there is no exponent to draw")
-    # A target may be named after its p, and so tells panels apart only within one p.
-    by = [
-        name for name in _PANEL if name == "method" or slopes.groupby("p")[name].nunique().max() > 1
-    ]
-    found, notes = [], []
+    by = [name for name in _PANEL if name == "method" or varies(slopes, name)]
+    found, notes, top = [], [], max(0.7, -1.08 * slopes[["slope", "slope_low"]].min().min())
     for key, rows in slopes.groupby(by, sort=False):
         title = ", ".join(map(str, key))
-        found.append(panels.Panel(title, rows["p"].nunique(), partial(_draw, rows)))
+        found.append(panels.Panel(title, rows["p"].nunique(), partial(_draw, rows, top)))
         for text, chosen in (
             ("no slope", rows[rows["slope"].isna()]),
             (
@@ -82,18 +80,19 @@ def _content(result: StudyResult, choices: dict[str, Any]) -> tuple[list[panels.
                 notes.append(f"{title} has {text} at (b, p) = {pairs}: {why} fits.")
     sizes = result.description.n
     caption = panels.caption(result, panels.select(result.means, choices))
-    return found, [*caption, f"Slopes are fitted for n from {sizes[0]} to {sizes[-1]}.", *notes]
+    fitted = f"Slopes are fitted for n from {sizes[0]} to {sizes[-1]}."
+    return found, [*caption, f"{fitted} Points with one b/p stand side by side.", *notes]
 
 
-def _draw(slopes: pd.DataFrame, ax: Axes) -> list[Line2D]:
+def _draw(slopes: pd.DataFrame, top: float, ax: Axes) -> list[Line2D]:
     ratios = (slopes["b"] / slopes["p"]).round(9)
     ties = ratios.groupby(ratios)
     places = ratios * _DODGE ** (ties.cumcount() - (ties.transform("size") - 1) / 2)
     is_surrogate, handles = slopes["metric"].str.startswith("Spline surrogate"), []
     for index, p in enumerate(sorted(slopes["p"].unique())):
         style: dict[str, Any] = {
-            "color": COLOURS[index % 7],
-            "marker": _MARKERS[index % 6],
+            "color": COLOURS[index % len(COLOURS)],
+            "marker": _MARKERS[index % len(_MARKERS)],
             "ls": "",
         }
         for hollow in False, True:
@@ -110,10 +109,10 @@ def _draw(slopes: pd.DataFrame, ax: Axes) -> list[Line2D]:
     )
     theory = -np.asarray(rate_exponent(grid, 1))
     handles += ax.plot(grid, theory, color="0.35", ls=(0, (6, 3)), lw=1, label="min(b/p, 1/2)")
-    ax.set(xscale="log", xlabel="b / p", ylabel="fitted exponent, minus the slope")
+    ax.set(xscale="log", xlabel="b / p", ylabel="fitted exponent (−slope)")
     ticks = [tick for tick in (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 4) if grid[0] <= tick <= grid[-1]]
     ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     ax.xaxis.set_minor_locator(NullLocator())
     low, high = ax.get_ylim()
-    ax.set_ylim(min(low, 0), max(high, 0.7))
+    ax.set_ylim(min(low, 0), max(high, top))
     return handles

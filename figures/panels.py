@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from figures.style import CurveStyle, lighten
+from simulations.studies.display import varies
 
 if TYPE_CHECKING:
     from simulations import StudyResult
@@ -24,6 +25,7 @@ _PANEL_WIDTH, _PANEL_HEIGHT = 5.4, 3.5
 _LEGEND_LINE, _CAPTION_LINE = 0.17, 0.16
 _CAPTION_CHARACTERS_PER_INCH, _TITLE_CHARACTERS = 15.5, 52
 _MOST_CAPTIONED = 10
+_OFF_THE_SCALE = r"$\uparrow$"
 _WIDE_BRACKET = 0.1
 
 
@@ -55,7 +57,7 @@ def select(table: pd.DataFrame, choices: Mapping[str, Any]) -> pd.DataFrame:
 def split_panels(means: pd.DataFrame, by: list[str]) -> list[tuple[str, pd.DataFrame]]:
     """The rows of each panel, under a title that names p, n and whatever else differs."""
     labels = [name for name in by if name not in ("p", "n")]
-    named = [name for name in labels if means.groupby("p")[name].nunique().max() > 1]
+    named = [name for name in labels if varies(means, name)]
     panels = []
     for _, rows in means.groupby(by, sort=False):
         numbers = [f"{name} = {rows[name].iloc[0]}" for name in ("p", "n") if name in by]
@@ -163,7 +165,8 @@ def draw_curve(ax: Axes, x: Any, curve: pd.DataFrame, style: CurveStyle, label: 
         ax.scatter(places[some], curve["mean"][some], **crosses)
     if (whole := has_failed & ~has_mean).any():
         top = np.full(whole.sum(), 0.96)
-        ax.scatter(places[whole], top, transform=ax.get_xaxis_transform(), **crosses)
+        arrows = dict[str, Any](crosses, marker=_OFF_THE_SCALE)
+        ax.scatter(places[whole], top, transform=ax.get_xaxis_transform(), **arrows)
     if (shown := _has_bracket(curve)).any():
         low, high = (curve[end].to_numpy()[shown] for end in ("bracket_low", "bracket_high"))
         ax.vlines(places[shown], low, high, color=style.colour, linewidth=1)
@@ -183,8 +186,10 @@ def _has_bracket(means: pd.DataFrame) -> Any:
 def notes(means: pd.DataFrame, on_diverged: str, on_unresolved: str = "") -> list[Line2D]:
     """Legend entries for the crosses and the bars, where there are any."""
     bars = "bracket of the measurement" + on_unresolved * bool(means["unresolved"].any())
+    has_mean = means["mean"].notna()
     marks = [
-        (means["diverged"].any(), "x", f"some fits diverged: {on_diverged}"),
+        (means["diverged"][has_mean].any(), "x", f"some fits diverged: {on_diverged}"),
+        (means["diverged"][~has_mean].any(), _OFF_THE_SCALE, "fits diverged, and there is no mean"),
         (_has_bracket(means).any(), "|", bars),
     ]
     return [
@@ -218,8 +223,8 @@ def caption(result: StudyResult, means: pd.DataFrame) -> list[str]:
     shared = {name: _shared_text(texts) for name, texts in summaries.items()}
     missing = int(means["missing"].sum())
     return [
-        f"Data: {listed('target')}, with {listed('contamination')}. Points are means of "
-        f"{'up to ' * bool(missing)}{len(study.seeds)} seeds; means and slopes have 95% bootstrap "
+        f"Data: {listed('target')}, with {listed('contamination')}. Errors are means of "
+        f"{'up to ' * bool(missing)}{len(study.seeds)} seeds, and all intervals are 95% bootstrap "
         "intervals." + (f" INCOMPLETE: {missing} runs are missing." if missing else ""),
         *(f"{name}: {summary}." for name, summary in shared.items() if summary),
     ]

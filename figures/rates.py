@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 _PANEL = ["target", "contamination", "metric", "p"]
 # The rate line starts this far under the lowest curve, where it hides nothing.
 _ANCHOR = 0.5
+_PLATEAU = (
+    '"Plateau" marks a curve whose last stretch is shown to fall at under half the rate; a noisy '
+    "one may have stalled without the mark."
+)
 
 
 def rate_plot(
@@ -40,7 +44,7 @@ def rate_plot(
     for a new pyplot figure with a caption. Returns one `Axes` for one panel, or an array of them.
     """
     means = panels.select(result.means, {"method": methods} | choices)
-    return panels.plot_panels(rate_panels(result, means), panels.caption(result, means), ax)
+    return panels.plot_panels(rate_panels(result, means), _caption(result, means), ax)
 
 
 def rate_figure(result: StudyResult, rows: Mapping[str, Sequence[str]] | None = None) -> Figure:
@@ -53,8 +57,13 @@ def rate_figure(result: StudyResult, rows: Mapping[str, Sequence[str]] | None = 
         means = panels.select(means, {"method": [name for row in rows.values() for name in row]})
     figure = Figure()
     grid = grid or panels.wrapped(rate_panels(result, means))
-    panels.fill_figure(figure, grid, panels.caption(result, means))
+    panels.fill_figure(figure, grid, _caption(result, means))
     return figure
+
+
+def _caption(result: StudyResult, means: pd.DataFrame) -> list[str]:
+    is_marked = result.slopes.merge(means[[*_PANEL, "method"]])["plateau"].any()
+    return panels.caption(result, means) + [_PLATEAU] * bool(is_marked)
 
 
 def rate_panels(

@@ -60,7 +60,7 @@ def run_bound(request: Request) -> None:
     if request.latex and not request.json:
         for form, bound in forms.items():
             print(f"% {form}\n{bound(setting).latex()}")
-        if not request.parameters:
+        if not (request.parameters or request.plot or request.solve):
             return
 
     # One form may lack a constant or an answer while the others have theirs.

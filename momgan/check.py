@@ -1,5 +1,6 @@
 """`momgan check`: verdicts on claims."""
 
+import json
 import sys
 import textwrap
 from collections import Counter
@@ -37,6 +38,10 @@ def run_checks(request: CheckRequest) -> None:
     with redirect_stdout(sys.stderr):
         claims = find_claims(request.names)
     if request.only_list:
+        if request.as_json:
+            listed = [{"id": own.id, "errata": own.errata, "says": own.says} for own in claims]
+            print(json.dumps(listed, indent=2))
+            return
         cells = [(own.id, " ".join(own.errata), own.says) for own in claims]
         print_table(pd.DataFrame(cells, columns=["claim", "errata", "says"]), "", lambda _: False)
         return

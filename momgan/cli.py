@@ -17,6 +17,7 @@ app = App(
     version=lambda: version("momgan-bounds"),
     default_parameter=Parameter(negative=()),
     result_action="return_value",
+    suppress_keyboard_interrupt=False,
 )
 
 _RUNNING, _READING = Running(), Reading()
@@ -155,7 +156,7 @@ def fit(
         The torch device to train on. Default: cpu.
     out
         Folder for the results, which are replaced. Default: results/ and the file's name, with the
-        method's after it unless that is a generator.
+        method's after it unless that is momgan.
     """
     from momgan.fit import run_fit
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from simulations.files import write_atomically
+from simulations.files import csv_bytes, write_atomically
 
 
 def figure_files(*stems: str) -> list[str]:
@@ -19,7 +19,7 @@ def mark_as_quick(figure: Figure) -> Figure:
 
 
 def save_table(table: pd.DataFrame, path: Path) -> None:
-    write_atomically(path, table.to_csv(index=False, lineterminator="\n").encode())
+    write_atomically(path, csv_bytes(table))
 
 
 def save_figure(figure: Figure, folder: Path, stem: str) -> None:

@@ -58,6 +58,8 @@ def rebuild(
     for part in parts:
         print(f"{part}:", flush=True)
         folder = out / part
+        if not (running.dry_run or running.collect):
+            _remove_redrawn(part, folder)
         if part in STUDY_FILES:
             study = read_study(GALLERY / part / "study.toml")
             run_command(study, folder, running, partial(_study_figures, part, folder))
@@ -70,6 +72,14 @@ def rebuild(
             _save_bounds(folder)
     if not running.dry_run:
         print(f"The gallery is in {out}")
+
+
+def _remove_redrawn(part: str, folder: Path) -> None:
+    """Figures of the published results would pass for those of a run that was cut short."""
+    if part != "bounds" and not any(folder.rglob(MANIFEST)):
+        for figure in (GALLERY / part).glob("*.png"):
+            for suffix in ".png", ".pdf", ".csv":
+                (folder / figure.name).with_suffix(suffix).unlink(missing_ok=True)
 
 
 def redraw(parts: list[str], out: Path, workers: int) -> None:

@@ -21,9 +21,9 @@ LEVEL = 0.001
 """The chance, on each side, that the interval misses."""
 
 
-def clopper_pearson(misses: int, trials: int, level: float = LEVEL) -> tuple[float, float]:
-    low = stats.beta.ppf(level, misses, trials - misses + 1) if misses else 0.0
-    high = stats.beta.isf(level, misses + 1, trials - misses) if misses < trials else 1.0
+def clopper_pearson(misses: int, trials: int) -> tuple[float, float]:
+    low = stats.beta.ppf(LEVEL, misses, trials - misses + 1) if misses else 0.0
+    high = stats.beta.isf(LEVEL, misses + 1, trials - misses) if misses < trials else 1.0
     return float(low), float(high)
 
 

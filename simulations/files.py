@@ -6,6 +6,10 @@ import uuid
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 def prepare_folder(folder: str | PathLike[str], names: Iterable[str]) -> Path:
@@ -24,8 +28,13 @@ def prepare_folder(folder: str | PathLike[str], names: Iterable[str]) -> Path:
     return path
 
 
+def csv_bytes(table: "DataFrame") -> bytes:
+    return table.to_csv(index=False, lineterminator="\n").encode()
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Readers see the old file or the new one, even after a power cut or with several writers."""
+    path = path.expanduser()
     temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         with temporary.open("wb") as file:

@@ -63,6 +63,12 @@ def as_points(name: str, values: ArrayLike, p: int | None = None) -> Array:
     return points
 
 
+def forget_fit(estimator: object) -> None:
+    """A fit that fails must not leave an earlier estimate to be taken for its own."""
+    for name in [name for name in vars(estimator) if name.endswith("_")]:
+        delattr(estimator, name)
+
+
 def note_columns(estimator: Any, count: int, names: Iterable[object] | None) -> None:
     """Set scikit-learn's `n_features_in_` and `feature_names_in_`."""
     estimator.n_features_in_ = count

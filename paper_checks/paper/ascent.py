@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from simulations.devices import one_torch_thread
 from simulations.gan.networks import StackedNetwork, plain_layers
 from simulations.gan.optimisers import project_weights
-from simulations.gan.trainer import one_torch_thread
 from simulations.validation import Array
 
 _STEPS, _RESTARTS = 100, 3

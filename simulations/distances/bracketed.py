@@ -1,7 +1,6 @@
 """Transport errors in any dimension, at the cost min(distance^power, cap), as brackets."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -52,14 +51,14 @@ def sample_error(
 
 
 def generator_error(
-    draws: Draws, draw: Callable[..., Any], power: float, cap: float, resolution: float
+    draws: Draws, generator: Any, power: float, cap: float, resolution: float
 ) -> Measurement:
     stages = [stage for stage in _STAGES if 2 ** stage[0] * draws.p <= _MOST_COORDINATES]
-    fresh = draws.of_generator(draw, _FRESH_POINTS, 1), draws.of_target(_FRESH_POINTS, 1)
+    fresh = draws.of_generator(generator, _FRESH_POINTS, 1), draws.of_target(_FRESH_POINTS, 1)
     stage = 0
     while True:
         count, depth = 2 ** stages[stage][0], stages[stage][1]
-        points = draws.of_generator(draw, count), draws.of_target(count)
+        points = draws.of_generator(generator, count), draws.of_target(count)
         estimate, low, high = CellTransport(*points, depth, power, cap).bracket(*fresh)
         # The bracket narrows as the gaps between points do.
         excesses = [

@@ -22,13 +22,12 @@ class Draws:
     """The target's points are kept between calls. Each `batch` is independent of the others."""
 
     def __init__(self, target: Any, random_state: Seed) -> None:
-        draw = drawing_method(target)
-        if draw is None or not hasattr(target, "p"):
+        if drawing_method(target) is None or not hasattr(target, "p"):
             raise ValueError(
                 f"target must have `p` and `sample(n, rng)`, got {type(target).__name__}"
             )
         self.p: int = target.p
-        self._draw, self._seed = draw, int(random_generator(random_state).integers(2**63))
+        self._target, self._seed = target, int(random_generator(random_state).integers(2**63))
         self._kept: dict[tuple[int, int], Array] = {}
         self._reach = np.inf
 
@@ -40,11 +39,12 @@ class Draws:
 
     def of_target(self, count: int, batch: int = 0) -> Array:
         if (count, batch) not in self._kept:
-            drawn = self._draw(count, np.random.default_rng(self._seed + 2 * batch))
-            self._kept[count, batch] = checked_target_points(drawn, count, self.p)
+            rng = np.random.default_rng(self._seed + 2 * batch)
+            self._kept[count, batch] = draw_target(self._target, count, rng)
         return self._kept[count, batch]
 
-    def of_generator(self, draw: Callable[..., Any], count: int, batch: int = 0) -> Array:
+    def of_generator(self, generator: Any, count: int, batch: int = 0) -> Array:
+        draw: Any = drawing_method(generator)
         seed = (self._seed + 2 * batch + 1) % 2**32
         is_seeded = "random_state" in inspect.signature(draw).parameters
         drawn = draw(count, random_state=seed) if is_seeded else draw(count)
@@ -53,7 +53,19 @@ class Draws:
             raise DivergedError
         if max(points.max() - 0.5, 0.5 - points.min()) > self._reach:
             raise OutOfReachError
+        return _unordered(generator, points, np.random.default_rng(seed))
+
+
+def draw_target(target: Any, count: int, rng: np.random.Generator) -> Array:
+    draw: Any = drawing_method(target)
+    return _unordered(target, checked_target_points(draw(count, rng), count, target.p), rng)
+
+
+def _unordered(source: Any, points: Array, rng: np.random.Generator) -> Array:
+    """Noise is read from the gap between runs of points, and a mixture may come sorted by part."""
+    if _drawing_name(source) == "sobol":
         return points
+    return points.take(rng.permutation(len(points)), axis=0)
 
 
 def checked_target_points(drawn: Any, count: int, p: int) -> Array:
@@ -68,6 +80,11 @@ def checked_target_points(drawn: Any, count: int, p: int) -> Array:
 
 
 def drawing_method(source: Any) -> Callable[..., Any] | None:
+    name = _drawing_name(source)
+    return None if name is None else getattr(source, name)
+
+
+def _drawing_name(source: Any) -> str | None:
     # A data frame has a `sample` method too, but it is a set of points.
     if hasattr(source, "__array__"):
         return None
@@ -75,7 +92,7 @@ def drawing_method(source: Any) -> Callable[..., Any] | None:
     for owner in source, *type(source).__mro__:
         for name in "sobol", "sample":
             if getattr(owner, "__dict__", {}).get(name) is not None:
-                return getattr(source, name)  # type: ignore[no-any-return]
+                return name
     return None
 
 

@@ -31,12 +31,16 @@ _LOOSER = 2
 _NOISE_LEVELS = 6
 
 
+def check_resolution(resolution: float) -> float:
+    return real_number("resolution", resolution, 1, 16)
+
+
 class _Error(ABC):
     _most_points = _MOST_POINTS
 
     def __init__(self, target: Any, resolution: float, random_state: Seed) -> None:
         self._draws = Draws(target, random_state)
-        self._resolution = real_number("resolution", resolution, 1, 16)
+        self._resolution = check_resolution(resolution)
         if self._draws.p > MAX_DIMENSION:
             raise ValueError(
                 f"errors can be measured up to p = {MAX_DIMENSION}, got p = {target.p}"
@@ -52,8 +56,8 @@ class _Error(ABC):
     def _measure(self, generator: Any) -> Measurement: ...
 
     def _points(self, generator: Any, count: int) -> Array:
-        if draw := drawing_method(generator):
-            return self._draws.of_generator(draw, count)
+        if drawing_method(generator):
+            return self._draws.of_generator(generator, count)
         return np.ascontiguousarray(as_points("the sample", generator, self._draws.p))
 
     def _by_refining(self, draws: Draws, generator: Any) -> Measurement:
@@ -65,8 +69,8 @@ class _Error(ABC):
     def _by_transport(self, generator: Any, power: float, cap: float) -> Measurement:
         from simulations.distances.bracketed import generator_error, sample_error
 
-        if draw := drawing_method(generator):
-            return generator_error(self._draws, draw, power, cap, self._resolution)
+        if drawing_method(generator):
+            return generator_error(self._draws, generator, power, cap, self._resolution)
         sample = self._points(generator, 0)
         if len(sample) > MAX_TRANSPORTED_SAMPLE:
             raise ValueError(

@@ -27,7 +27,7 @@ _FAR_NOISES_PER_ERROR = 20
 def refined_w1(draws: Draws, generator: Any, resolution: float) -> Measurement:
     p, draw = draws.p, drawing_method(generator)
     count, cells = _MIN_POINTS, round(_MIN_CELLS * resolution)
-    points = draws.of_generator(draw, count) if draw else as_points("the sample", generator, p)
+    points = draws.of_generator(generator, count) if draw else as_points("the sample", generator, p)
     while True:
         transport: _LineTransport | GridTransport
         try:
@@ -55,7 +55,7 @@ def refined_w1(draws: Draws, generator: Any, resolution: float) -> Measurement:
         else:
             return _conclude(transport, math.hypot(noise, far_noise), fine)
         if draw and count != len(points):
-            points = draws.of_generator(draw, count)
+            points = draws.of_generator(generator, count)
 
 
 def _far_noise(points: Array) -> float:

@@ -101,7 +101,7 @@ def _solve(
         violated = sum(np.sum(_reduced_costs(tree, new) < -2 * tolerance) for new in arcs)
         if violated <= violations * (n + m):
             return tree, prices
-        arcs.append(_promising(tree, pool, tolerance))
+        arcs.append(_promising(tree, pool))
 
 
 def _coarse_guide(
@@ -163,7 +163,7 @@ def _reduced_costs(tree: Tree, arcs: _Arcs) -> Array:
     return arcs.costs - tree.potential[arcs.tails] + tree.potential[arcs.heads]
 
 
-def _promising(tree: Tree, pool: _Arcs, tolerance: float) -> _Arcs:
+def _promising(tree: Tree, pool: _Arcs) -> _Arcs:
     """The arcs of least reduced cost, and the root's. Pricing finds the others again if need be."""
     root = len(tree.parent) - 1
     reduced, count = _reduced_costs(tree, pool), _KEPT_ARCS_PER_NODE * root

@@ -12,17 +12,19 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from simulations.data.sobol import sobol_points
+from simulations.devices import check_device, one_torch_thread
 from simulations.gan.frame import Box, BoxFrame, Frame
 from simulations.gan.generator import generate, mixings_of
 from simulations.gan.planning import check_stack_memory, plan_fit
 from simulations.gan.saving import Header, read_model, write_model
-from simulations.gan.settings import Critic, FrameKind, Partition, Settings, check_device
-from simulations.gan.trainer import Trained, one_torch_thread, train
+from simulations.gan.settings import Critic, FrameKind, Partition, Settings
+from simulations.gan.trainer import Trained, train
 from simulations.validation import (
     Array,
     Seed,
     as_points,
     check_memory,
+    forget_fit,
     note_columns,
     random_generator,
     whole_number,
@@ -156,6 +158,7 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Train on the rows of an array or data frame (n, p). A flat array is one column."""
+        forget_fit(self)
         (converged,) = fit_stack([self], [X])
         if not converged:
             raise DivergenceError("training ended in NaN or infinity; lower the learning rates")

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from bounds.statement import check_choice
 from simulations.gan.median import block_size
 
 Critic = Literal["ridge", "deep", "clipped"]
@@ -58,10 +59,9 @@ def resolve_settings(options: Mapping[str, Any], n: int, p: int) -> Settings:
         for name, value in options.items()
         if value is not None
     }
-    critic = given.get("critic")
+    critic = given.get("critic", "")
     recipes = _recipes(p, given["blocks"], given["frame"])
-    if not isinstance(critic, str) or critic not in recipes:
-        raise ValueError(f"critic must be one of {', '.join(recipes)}, got {critic!r}")
+    check_choice("critic", critic, *recipes)
     if critic != "ridge" and given["blocks"] > _MOST_BATCH:
         raise ValueError(
             f"the {critic} critic takes K up to {_MOST_BATCH}, got {given['blocks']}; "
@@ -167,13 +167,3 @@ def _device_name(device: Any) -> str:
         return str(torch.device(device))
     except (RuntimeError, TypeError) as error:
         raise ValueError(f"device must be such as 'cpu' or 'cuda', got {device!r}") from error
-
-
-def check_device(device: str) -> None:
-    """Apart from the other checks, as a cluster may have a device that its client lacks."""
-    try:
-        torch.zeros(1, device=device).cpu()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise ValueError(
-            f"device must be one that torch can use here, such as 'cpu', got {device!r}"
-        ) from error

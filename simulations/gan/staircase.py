@@ -6,13 +6,14 @@ line into stretches. In the second, a unit is linear on each stretch, rising and
 and so crosses zero once in every stretch; two such units make one step of one coordinate in each.
 """
 
-import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bounds import Setting, smallest_networks
+from bounds import Setting, network_constants, smallest_networks
+from bounds.weights import NetworkConstants
 from simulations.data.sobol import sobol_points
 from simulations.gan.draws import in_spatial_order
 from simulations.gan.networks import Layer
@@ -45,24 +46,28 @@ class ProofGenerator:
     error: float
     lipschitz: float
 
+    @cached_property
+    def _constants(self) -> NetworkConstants:
+        return network_constants(self.layers)
+
     @property
     def width(self) -> int:
-        return max(len(biases) for _, biases in self.layers[:-1])
+        return self._constants.width
 
     @property
     def depth(self) -> int:
         """The number of hidden layers."""
-        return len(self.layers) - 1
+        return self._constants.depth
 
     @property
     def radius(self) -> float:
         """r of A.3: the Frobenius norm of all weights and biases."""
-        return math.sqrt(sum(np.square(w).sum() + np.square(b).sum() for w, b in self.layers))
+        return self._constants.r
 
     @property
     def spectral_bound(self) -> float:
         """M of A.3: the largest spectral norm of a layer."""
-        return max(float(np.linalg.norm(weights, 2)) for weights, _ in self.layers)
+        return self._constants.M
 
     @property
     def least_spectral_bound(self) -> float:

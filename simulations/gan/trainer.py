@@ -1,7 +1,6 @@
 """The one training loop: a stack of independent MoM-GANs that share their settings."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from simulations.devices import one_torch_thread
 from simulations.gan.critics import ClippedCritic, DeepCritic
 from simulations.gan.draws import Rngs, latent_batches
 from simulations.gan.generator import StackedGenerator, initial_layers
@@ -49,17 +49,6 @@ _RECIPES = {
 class Trained:
     generator: list[Layer]
     critic: list[Layer] | None
-
-
-@contextmanager
-def one_torch_thread() -> Iterator[None]:
-    """These tensors are too small to share out, and rounding must not depend on the cores."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def train(

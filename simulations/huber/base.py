@@ -12,6 +12,7 @@ from simulations.validation import (
     Seed,
     as_points,
     check_memory,
+    forget_fit,
     note_columns,
     random_generator,
     whole_number,
@@ -19,11 +20,6 @@ from simulations.validation import (
 
 
 class TableEstimator(BaseEstimator):  # type: ignore[misc]
-    def _forget(self) -> None:
-        """A fit that fails must not leave an earlier estimate to be taken for its own."""
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
-
     def _like_fitted(self, X: Any) -> Array:
         """New rows, which must have the columns that `fit` saw."""
         check_is_fitted(self)
@@ -39,7 +35,7 @@ class LocationEstimator(TableEstimator):
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Fit to the rows of an array or data frame (n, p). A flat array is one column."""
-        self._forget()
+        forget_fit(self)
         points = as_points("X", X)
         self._fit(points)
         note_columns(self, points.shape[1], getattr(X, "columns", None))

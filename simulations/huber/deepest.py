@@ -38,6 +38,7 @@ from simulations.validation import (
     Array,
     Seed,
     check_flag,
+    forget_fit,
     note_columns,
     positive_number,
     random_generator,
@@ -134,7 +135,7 @@ class DeepestRegression(_Maximiser, RegressorMixin, TableEstimator):  # type: ig
     fit_intercept: bool = True
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        self._forget()
+        forget_fit(self)
         given, responses = regression_data(X, y)
         has_intercept = check_flag("fit_intercept", self.fit_intercept)
         design, columns = standard_design(given, has_intercept)

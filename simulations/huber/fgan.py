@@ -6,7 +6,7 @@ from typing import Literal
 
 from numpy.typing import ArrayLike
 
-from simulations.gan.settings import check_device
+from simulations.devices import check_device
 from simulations.huber.base import GaussianEstimator
 from simulations.huber.divergences import DivergenceName
 from simulations.huber.game import Game, plan_game

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from simulations.gan.trainer import one_torch_thread
+from simulations.devices import one_torch_thread
 from simulations.huber.discriminators import discriminators_for
 from simulations.huber.game import ROUND_STEPS, Game
 from simulations.huber.settling import (

@@ -18,12 +18,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
+from simulations.array_files import read_arrays, write_arrays
+from simulations.devices import check_device
 from simulations.files import prepare_folder
 from simulations.gan import median
 from simulations.gan.estimator import DivergenceError
 from simulations.gan.median import block_size
-from simulations.gan.saving import read_arrays, write_arrays
-from simulations.gan.settings import check_device
 from simulations.images import networks, training
 from simulations.images.image_set import PIXELS, ImageSet, as_bytes, as_rows, to_pixels
 from simulations.images.networks import LATENT_DIM, make_generator
@@ -34,6 +34,7 @@ from simulations.validation import (
     as_finite,
     check_memory,
     first_problem,
+    forget_fit,
     positive_number,
     random_generator,
     whole_number,
@@ -101,6 +102,7 @@ class ImageGAN(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike | ImageSet, y: None = None) -> Self:
         """Train on an `ImageSet`, on integers up to 255, or on floats whose bulk is in [-1, 1]."""
+        forget_fit(self)
         trainer, file = self._resumed(X)
         stored_at = time.monotonic()
         while not trainer.is_done:

@@ -1,13 +1,15 @@
 """Inception features, through timm, which the `images` extra installs."""
 
 import functools
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from simulations.gan.settings import check_device
+from simulations.devices import check_device
 from simulations.images.image_set import SIDE, Bytes
 from simulations.validation import Array, whole_number
 
@@ -27,14 +29,19 @@ class InceptionFeatures:
     side: int = _LARGEST_SIDE
     weights: str | None = None
     device: str = "cpu"
+    _digest: str | None = field(default=None, init=False, repr=False)
+    """Of the file, so that stored results follow its content."""
 
     def __post_init__(self) -> None:
         if whole_number("side", self.side, _SMALLEST_SIDE) > _LARGEST_SIDE:
             raise ValueError(f"side must be at most {_LARGEST_SIDE}, got {self.side}")
+        if self.weights is not None and Path(self.weights).is_file():
+            with Path(self.weights).open("rb") as file:
+                object.__setattr__(self, "_digest", hashlib.file_digest(file, "sha256").hexdigest())
 
     def load(self) -> Any:
         """The network. Call this before training, to learn at once if it cannot be had."""
-        return _network(self.weights, self.device)
+        return _network(self.weights, self._digest, self.device)
 
     def __call__(self, images: Bytes) -> Array:
         network, features = self.load(), []
@@ -57,7 +64,7 @@ class InceptionFeatures:
 
 
 @functools.cache
-def _network(weights: str | None, device: str) -> Any:
+def _network(weights: str | None, _digest: str | None, device: str) -> Any:
     check_device(device)
     try:
         import timm

@@ -16,6 +16,12 @@ from simulations.studies.study import KINDS, NO_OUTLIERS, CleanSample, Study
 from simulations.studies.sweep import Value, Variant, full_label, text_of
 from simulations.validation import positive_number
 
+_IN_WORDS = {
+    "blocks", "partition", "critic", "bounded", "support", "frame", "latent_dim", "fixed_latents",
+    "device", "random_state",
+}  # fmt: skip
+_SYMBOLS = {"radius": "r", "spectral_bound": "M"}
+
 
 @dataclass(frozen=True)
 class Piece:
@@ -128,6 +134,8 @@ def _summarise(gan: MoMGAN) -> str:
         parts.append(f"latent dimension {gan.latent_dim}")
     if gan.fixed_latents is not None:
         parts.append(f"m = {gan.fixed_latents} fixed latents")
-    limits = {"r": gan.radius, "M": gan.spectral_bound}
-    parts += [f"{name} = {limit:g}" for name, limit in limits.items() if limit is not None]
+    for name, value in gan.get_params().items():
+        if name not in _IN_WORDS and value is not None:
+            text = f"{value:g}" if isinstance(value, float) else value
+            parts.append(f"{_SYMBOLS.get(name, name)} = {text}")
     return ", ".join(parts)

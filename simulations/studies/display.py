@@ -31,7 +31,7 @@ def _slope_text(value: float) -> str:
 
 def for_readers(summary: pd.DataFrame) -> pd.DataFrame:
     """A summary as text, without the labels that all its rows share."""
-    varied = [name for name in ("target", "contamination") if _varies(summary, name)]
+    varied = [name for name in ("target", "contamination") if varies(summary, name)]
     labels = ["method", *varied, "metric", "p", "n", "next_n"]
     shown: dict[str, Any] = {name: summary[name].astype(str) for name in labels if name in summary}
     measure = "mean" if "mean" in summary else "slope"
@@ -56,7 +56,8 @@ def for_readers(summary: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(shown, dtype=str).rename(columns={"next_n": "to n"})
 
 
-def _varies(summary: pd.DataFrame, name: str) -> bool:
+def varies(summary: pd.DataFrame, name: str) -> bool:
+    """A target may be named after its p, and so tells curves apart only within one p."""
     return bool((summary.groupby("p")[name].nunique() > 1).any())
 
 

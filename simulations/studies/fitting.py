@@ -16,10 +16,10 @@ import numpy as np
 import torch
 from threadpoolctl import ThreadpoolController
 
-from simulations.distances.drawing import drawing_method
+from simulations.devices import one_torch_thread
+from simulations.distances.drawing import draw_target
 from simulations.distances.measurement import Measurement
 from simulations.gan.estimator import MoMGAN
-from simulations.gan.trainer import one_torch_thread
 from simulations.studies.description import Run
 from simulations.studies.isolation import copy_of, seeded
 from simulations.studies.metrics import Distance, EmpiricalLaw
@@ -214,10 +214,11 @@ class _Reference:
     def __init__(self, target: Part) -> None:
         self._target, self.p = target, target.piece.p
 
-    def sample(self, count: int, rng: np.random.Generator) -> Any:
-        draw: Any = drawing_method(copy_of(self._target.piece, self._target.generators))
+    def sobol(self, count: int, rng: np.random.Generator) -> Array:
+        """As evenly as the target can draw, and in an order that needs no shuffling."""
+        target = copy_of(self._target.piece, self._target.generators)
         with seeded(int(copy_of(rng).integers(2**32)), self._target.generators):
-            return draw(count, rng)
+            return draw_target(target, count, rng)
 
 
 def _distance(task: Task, run: Run) -> Callable[[Any], Measurement]:

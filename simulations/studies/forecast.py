@@ -6,6 +6,7 @@ from statistics import fmean
 
 from simulations.studies.fitting import Part, Task, do_task, forget_measures
 from simulations.studies.launch import Folder, Launch
+from simulations.studies.metrics import Distance
 from simulations.studies.study import CleanSample, Study
 from simulations.studies.trainers import STEPPED, stepped_seconds
 from simulations.studies.units import Shard, Unit, fit_count, unfinished
@@ -44,7 +45,7 @@ def forecast_study(
 
     Times come from the folder's records where it has like ones. Otherwise a `MoMGAN` takes a few
     steps, your own estimator is fitted once at the smallest n and taken to cost in proportion to
-    n, and each metric is timed on a clean sample.
+    n, and each metric is timed on a clean sample, or else on one fit at the smallest n.
     """
     workers = whole_number("workers", workers)
     launch = Launch(study, out, shard)
@@ -96,10 +97,20 @@ class _Clock:
         run = task.unit.runs[key]
         known = self._times["measure", run.metric, run.target, run.n]
         if not known:
-            clean = replace(task, method=Part("clean sample", CleanSample(), []))
-            # The first measurement also draws the target's points, which the later ones share.
-            known.append(min(_probe(clean, key, run.n)[1] for _ in range(2)))
+            known.append(self._first_measuring(task, key))
         return fmean(known)
+
+    def _first_measuring(self, task: Task, key: str) -> float:
+        run, p = task.unit.runs[key], task.target.piece.p
+        metric, n = task.metrics[run.metric].piece, run.n
+        if isinstance(metric, Distance):
+            n = int(min(n, metric.largest_sample(p)))
+        clean = replace(task, method=Part("clean sample", CleanSample(), []))
+        try:
+            # The first measurement also draws the target's points, which the later ones share.
+            return min(_probe(clean, key, n)[1] for _ in range(2))
+        except Exception:  # A user's metric may read what only a fitted estimator has.
+            return _probe(task, key, self._launch.description.n[0])[1]
 
 
 def _probe(task: Task, key: str, n: int) -> tuple[float, float]:

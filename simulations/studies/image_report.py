@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from scipy import special
 from sklearn.base import clone
 
-from simulations.gan.saving import read_arrays, write_arrays
+from simulations.array_files import read_arrays, write_arrays
 from simulations.images.estimator import ImageGAN
 from simulations.images.image_set import SIDE, Bytes, to_bytes
 from simulations.studies.images import CLEAN, IMAGE_STUDIES, MOM_GAN, REAL, SHARE, WGAN

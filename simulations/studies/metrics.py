@@ -7,10 +7,16 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from simulations.distances.error import MAX_TRANSPORTED_SAMPLE, HolderError, SurrogateError, W1Error
+from simulations.distances.error import (
+    MAX_TRANSPORTED_SAMPLE,
+    HolderError,
+    SurrogateError,
+    W1Error,
+    check_resolution,
+)
 from simulations.distances.holder import has_holder_distance
 from simulations.distances.measurement import Measurement
-from simulations.validation import Array, positive_number, real_number
+from simulations.validation import Array, positive_number
 
 
 class Metric(Protocol):
@@ -33,7 +39,7 @@ class Distance:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "b", positive_number("b", self.b))
-        object.__setattr__(self, "resolution", real_number("resolution", self.resolution, 1, 16))
+        object.__setattr__(self, "resolution", check_resolution(self.resolution))
 
     def __str__(self) -> str:
         return self.name_at(1)

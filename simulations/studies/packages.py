@@ -10,7 +10,7 @@ import sysconfig
 from importlib.metadata import version
 from pathlib import Path
 
-PACKAGES = ("momgan-bounds", "numpy", "scipy", "torch", "numba", "clarabel")
+PACKAGES = ("momgan-bounds", "numpy", "scipy", "scikit-learn", "torch", "numba", "clarabel")
 _OURS = ("simulations", "bounds")
 _LIBRARY_FOLDERS = [
     Path(folder).resolve()

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from bounds.statement import check_choice
 from simulations.data.contamination import Outliers
 from simulations.data.holder import HolderTarget
 from simulations.data.noise import FarCluster
@@ -46,8 +47,7 @@ def rates_study(
     K is 21 by default, or 4·outliers + 1 if that is more. "quick" has fewer sizes, seeds and steps,
     and only shows that everything runs.
     """
-    if profile not in ("quick", "default", "full"):
-        raise ValueError(f"profile must be 'quick', 'default' or 'full', got {profile!r}")
+    check_choice("profile", profile, "quick", "default", "full")
     quick = profile == "quick"
     outliers = whole_number("outliers", outliers, least=0)
     blocks = max(21, 4 * outliers + 1) if blocks is None else blocks

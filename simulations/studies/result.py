@@ -10,7 +10,8 @@ from typing import Any, Literal, Self
 
 import pandas as pd
 
-from simulations.files import prepare_folder, write_atomically
+from bounds.statement import check_choice
+from simulations.files import csv_bytes, prepare_folder, write_atomically
 from simulations.studies.description import Description
 from simulations.studies.display import latex_table
 from simulations.studies.manifest import (
@@ -84,15 +85,14 @@ class StudyResult:
 
     def to_latex(self, table: TableName = "slopes") -> str:
         """A `tabular` that needs the booktabs package."""
-        if table not in _SUMMARIES:
-            raise ValueError(f"table must be one of {', '.join(_SUMMARIES)}, got {table!r}")
+        check_choice("table", table, *_SUMMARIES)
         return latex_table(getattr(self, table))
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write the tables, as CSV and LaTeX, and study.json."""
         path = prepare_folder(folder, RESULT_FILES)
         begin_study(path, self.description)
-        runs = _csv(self.runs)
+        runs = csv_bytes(self.runs)
         write_atomically(path / RUNS, runs)
         write_manifest(path, self.description, runs)
         self.save_summaries(path)
@@ -101,7 +101,7 @@ class StudyResult:
         """Write the means and slopes alone, from which a study cannot be loaded."""
         path = prepare_folder(folder, [])
         for name in _SUMMARIES:
-            write_atomically(path / f"{name}.csv", _csv(getattr(self, name)))
+            write_atomically(path / f"{name}.csv", csv_bytes(getattr(self, name)))
             write_atomically(path / f"{name}.tex", self.to_latex(name).encode())
 
     @classmethod
@@ -126,7 +126,3 @@ class StudyResult:
         records = Store(home).read(map(description.key, description.runs()))
         stored = cls.from_records(description, records)
         return saved if saved and saved.missing < stored.missing else stored
-
-
-def _csv(table: pd.DataFrame) -> bytes:
-    return table.to_csv(index=False, lineterminator="\n").encode()

@@ -5,8 +5,8 @@ from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
+from simulations.devices import check_device
 from simulations.files import prepare_folder
-from simulations.gan.settings import check_device
 from simulations.studies.fitting import Task
 from simulations.studies.launch import Folder, Launch
 from simulations.studies.manifest import begin_study

@@ -239,7 +239,9 @@ def _is_kind(kind: str, piece: object) -> bool:
 
 def _distinct(name: str, values: Any, least: int) -> list[int]:
     listed = limited_list(name, values, MAX_RUNS) if isinstance(values, Iterable) else [values]
-    numbers = sorted(whole_number(name, value, least) for value in listed)
+    # TOML and Python both read 1e4 as a float.
+    wholes = (int(x) if isinstance(x, float) and x.is_integer() else x for x in listed)
+    numbers = sorted(whole_number(name, value, least) for value in wholes)
     if len(set(numbers)) < len(numbers):
         raise ValueError(f"{name} must be one or more different numbers, got {numbers}")
     return numbers

@@ -146,7 +146,7 @@ class _Reader:
             found = getattr(self._module(module.removesuffix(".py")), name)
             if not callable(found):
                 raise ImportError("it is neither a class nor a function")
-        except (ImportError, AttributeError) as error:
+        except (ImportError, AttributeError, SyntaxError) as error:
             raise ValueError(f"[{where}] cannot use {reference!r}: {error}") from error
         return found
 

@@ -14,10 +14,10 @@ from bounds import rate_exponent
 from simulations.validation import Array
 
 CURVE = ["method", "target", "contamination", "metric", "p", "b"]
-_COUNTS = ["fits", "failed", "diverged", "unresolved", "missing"]
+COUNTS = ["fits", "failed", "diverged", "unresolved", "missing"]
 _SLOPE = ["slope", "slope_low", "slope_high", "theory_slope", "verdict"]
 _MEAN = ["mean", "mean_low", "mean_high", "bracket_low", "bracket_high"]
-SUMMARY_COLUMNS = {*_COUNTS, *_SLOPE, *_MEAN, "plateau", "sizes", "next_n"}
+SUMMARY_COLUMNS = {*COUNTS, *_SLOPE, *_MEAN, "plateau", "sizes", "next_n"}
 
 _RESAMPLES = 4000
 _MOST_RESAMPLED = 256
@@ -85,7 +85,7 @@ class Summary:
         self._curves: dict[int, list[_Cell]] = {}
         self._first_rows: dict[int, int] = {}
         for rows in np.split(order, starts):
-            counts = {name: int((status[rows] == name).sum()) for name in _COUNTS[2:]}
+            counts = {name: int((status[rows] == name).sum()) for name in COUNTS[2:]}
             failed = counts["diverged"] + counts["unresolved"]
             counts = {"fits": len(rows) - counts["missing"], "failed": failed, **counts}
             measured = ends[rows[np.isin(status[rows], ["ok", "unresolved"])]]
@@ -103,7 +103,7 @@ class Summary:
             for first, cells in self._curves.items()
             for cell in cells
         ]
-        return self._table(rows, ["n", *_MEAN, *_COUNTS])
+        return self._table(rows, ["n", *_MEAN, *COUNTS])
 
     @cached_property
     def slopes(self) -> pd.DataFrame:
@@ -116,7 +116,7 @@ class Summary:
             plateau = bool(_slope(usable[-2:])[1] > theory / 2)
             verdict = "slower" if plateau else verdict
             rows.append((first, *figures, theory, verdict, plateau, len(usable), *_total(cells)))
-        return self._table(rows, [*_SLOPE, "plateau", "sizes", *_COUNTS])
+        return self._table(rows, [*_SLOPE, "plateau", "sizes", *COUNTS])
 
     @cached_property
     def local_slopes(self) -> pd.DataFrame:
@@ -126,7 +126,7 @@ class Summary:
             for first, cells in self._curves.items()
             for pair in itertools.pairwise(cells)
         ]
-        return self._table(rows, ["n", "next_n", *_SLOPE, *_COUNTS])
+        return self._table(rows, ["n", "next_n", *_SLOPE, *COUNTS])
 
     def _judge(self, first: int, cells: Sequence[_Cell]) -> tuple[Any, ...]:
         b, p = (float(self._runs[name].iat[first]) for name in ("b", "p"))
@@ -163,7 +163,7 @@ def _theory(b: float, p: float) -> float:
 
 
 def _total(cells: Sequence[_Cell]) -> list[int]:
-    return [sum(cell.counts[name] for cell in cells) for name in _COUNTS]
+    return [sum(cell.counts[name] for cell in cells) for name in COUNTS]
 
 
 def _slope(cells: Sequence[_Cell]) -> tuple[float, float, float]:

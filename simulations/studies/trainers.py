@@ -6,9 +6,9 @@ from typing import Any
 
 from sklearn.base import clone
 
+from simulations.devices import one_torch_thread
 from simulations.gan.estimator import MoMGAN, fit_stack
 from simulations.gan.planning import check_stack_memory
-from simulations.gan.trainer import one_torch_thread
 from simulations.huber.fgan import FGAN, JSGAN, TVGAN, fit_fgans
 from simulations.images.estimator import ImageGAN
 from simulations.validation import Array

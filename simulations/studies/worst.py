@@ -3,8 +3,7 @@
 import pandas as pd
 
 from simulations.studies.result import StudyResult
-
-_COUNTS = ["fits", "failed", "diverged", "unresolved", "missing"]
+from simulations.studies.summary import COUNTS
 
 
 def worst_case(result: StudyResult) -> pd.DataFrame:
@@ -21,7 +20,7 @@ def worst_case(result: StudyResult) -> pd.DataFrame:
         if name in means
     ]
     groups = means.groupby(keys, sort=False, dropna=False)
-    ranked = means.assign(**groups[_COUNTS].transform("sum"))
+    ranked = means.assign(**groups[COUNTS].transform("sum"))
     worst = ranked.sort_values("mean", na_position="last", kind="stable").drop_duplicates(
         keys, keep="last"
     )

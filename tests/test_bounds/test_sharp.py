@@ -77,6 +77,7 @@ def test_exact_miss_probability_for_a_fair_coin(blocks, outliers):
 def test_branch_a_solves_its_binomial_equation():
     setting = bounds.Setting(n=2500, p=1, b=1, K=25, n_o=4, delta=0.01)
     tau = bounds.sharp_bound(setting).details["tau_A"]
+    assert bounds.sharp_bound(setting).log_details["tau_A"] == pytest.approx(math.log(tau))
     level = math.exp(-200 * (tau - 0.05) ** 2)
     assert special.bdtrc(13 - 4 - 1, 25, level) == pytest.approx(0.01)
 

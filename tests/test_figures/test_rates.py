@@ -64,6 +64,8 @@ def test_failed_fits_are_shown(result, which, count):
     ax = figures.rate_plot(replace(result, runs=runs), p=1)
     ax.figure.savefig(BytesIO())
     assert f"{count} of 9 diverged" in legend(ax)[0]
+    assert any("no mean" in entry for entry in legend(ax)) == (count == 9)
+    assert any("mean of the rest" in entry for entry in legend(ax)) == (count == 1)
 
 
 def test_a_method_keeps_its_colour_across_rows(result):

@@ -92,3 +92,13 @@ def test_bad_input(arguments, message, capsys):
     assert main(["bound", *arguments.split()]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+def test_latex_does_not_hide_a_plot_that_cannot_be_drawn(tmp_path, capsys):
+    assert main(["bound", "theorem-3.1", "--latex", "--plot", str(tmp_path)]) == 2
+    assert "needs" in capsys.readouterr().err
+
+
+def test_a_question_without_an_answer_names_the_broken_hypothesis(run):
+    printed = run("sharp p=2 b=1 n_o=10 K=1 --solve n --error 0.05 --json")
+    assert "not met: most blocks are free of outliers" in json.loads(printed)["w1"]["problem"]

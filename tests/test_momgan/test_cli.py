@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -76,3 +77,8 @@ def test_help_and_bounds_do_not_load_torch():
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0
     assert "--quick" in done.stdout
+
+
+def test_claims_are_listed_as_json(capsys):
+    assert main(["check", "E18", "--list", "--json"]) == 0
+    assert [claim["id"] for claim in json.loads(capsys.readouterr().out)] == ["holder-is-w1"]

@@ -88,6 +88,26 @@ def test_a_part_is_trained_and_then_redrawn_from_the_user_s_own_results(
     assert "blocks: from the published results" in capsys.readouterr().out
 
 
+def test_other_training_settings_make_another_study(tmp_path):
+    text = (GALLERY / "share/study.toml").read_text("utf-8")
+    (tmp_path / "s.toml").write_text(text.replace('"MoMGAN"', '"MoMGAN"\nsteps = 2'), "utf-8")
+    short, published = described(sim.read_study(tmp_path / "s.toml")), GALLERY / "share"
+    assert outline(short) != outline(sim.StudyResult.load(published).description)
+    assert "steps = 2" in short.pieces["method"][0].summary
+
+
+def test_a_run_that_is_cut_short_leaves_no_published_figure_as_its_own(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    arguments = ["reproduce", "share", "--out", str(tmp_path), "--workers", "1"]
+    assert main([*arguments, "--from-results"]) == 0
+    (tmp_path / "share/mine.png").touch()
+    monkeypatch.setattr("simulations.gan.estimator.train", interrupt)
+    assert main(arguments) == 130
+    assert [path.name for path in (tmp_path / "share").glob("*.p??")] == ["mine.png"]
+
+
 @pytest.mark.usefixtures("no_training")
 @pytest.mark.parametrize(
     ("arguments", "message"),

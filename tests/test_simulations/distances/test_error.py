@@ -172,3 +172,22 @@ def test_bad_input(square):
         square(sim.Uniform(1))
     with pytest.raises(ValueError, match="finite"):
         square([[0, np.nan]])
+
+
+class Sorted:
+    """Uniform on the part of the cube with x₁ ≥ `shift`, and in order, as a mixture may come."""
+
+    def __init__(self, p, shift=0.0):
+        self.p, self.shift = p, shift
+
+    def sample(self, count, random_state):
+        points = np.random.default_rng(random_state).random((count, self.p))
+        points[:, 0] = self.shift + (1 - self.shift) * np.sort(points[:, 0])
+        return points
+
+
+@pytest.mark.parametrize("p", [1, 2])
+def test_the_order_of_drawn_points_is_not_taken_for_noise(p):
+    assert_reads(sim.W1Error(Sorted(p))(Sorted(p, shift=0.2)), 0.1, 0.05)
+    study = sim.Study(targets=Sorted(p), methods={"clean": sim.CleanSample()}, n=16, seeds=1)
+    assert sim.run_study(study).runs["status"].tolist() == ["ok"]

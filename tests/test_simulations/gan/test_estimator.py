@@ -138,8 +138,9 @@ def test_a_replica_does_not_depend_on_its_neighbours(critic):
 
 @pytest.mark.parametrize("critic", ["ridge", "deep", "clipped"])
 @pytest.mark.parametrize("support", [None, (0, 1)])
-def test_divergence_raises(critic, support):
-    gan = sim.MoMGAN(critic=critic, support=support, learning_rate=1e30, steps=30, random_state=0)
+def test_divergence_raises_and_leaves_no_earlier_fit(critic, support):
+    gan = sim.MoMGAN(critic=critic, support=support, steps=1, random_state=0).fit(CLEAN)
+    gan.set_params(learning_rate=1e30, steps=30)
     with pytest.raises(sim.DivergenceError):
         gan.fit(CLEAN)
     with pytest.raises(NotFittedError):

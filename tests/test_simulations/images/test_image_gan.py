@@ -9,9 +9,10 @@ import torch
 import simulations as sim
 from momgan import images as command
 from momgan.cli import main
-from simulations.gan.trainer import one_torch_thread
+from simulations.devices import one_torch_thread
 from simulations.images import inception
 from simulations.images.training import Trainer
+from simulations.studies.fingerprint import Fingerprint
 from simulations.studies.image_report import read_grids
 
 
@@ -228,3 +229,11 @@ def test_the_papers_profile_has_its_epochs_and_the_wgan_differs_only_in_k():
 def test_a_gpu_agrees_with_the_cpu():
     cpu, gpu = (tiny(device=device).fit(bars(32)).sample(4) for device in ("cpu", "cuda"))
     assert gpu == pytest.approx(cpu, abs=0.05)
+
+
+def test_stored_features_follow_the_content_of_the_weights(tmp_path):
+    file, digests = tmp_path / "weights.safetensors", []
+    for content in b"one", b"one", b"other":
+        file.write_bytes(content)
+        digests.append(Fingerprint(sim.InceptionFeatures(75, str(file))).digest)
+    assert digests[0] == digests[1] != digests[2]

@@ -245,6 +245,16 @@ def test_a_dry_run_counts_and_writes_nothing(tmp_path):
     assert str(sim.forecast_study(study, tmp_path)).startswith("12 fits: 8 finished, 4 to do, in")
 
 
+def test_a_dry_run_takes_a_metric_that_needs_a_fitted_estimator():
+    def offset(fitted, target, rng):
+        return float(np.abs(fitted.location_).sum())
+
+    methods, metrics = {"mean": sim.SampleMean()}, {"offset": offset}
+    study = sim.Study(targets=sim.Gaussian(2), methods=methods, metrics=metrics, b=(), n=[1e2, 1e3])
+    assert study.sizes == [100, 1000]
+    assert sim.forecast_study(study).fits == 32
+
+
 def test_names_stay_text_in_latex():
     name = r"[50%] a_b & \input{x} $#~^"
     latex = sim.run_study(small_study(methods={name: sim.CleanSample()})).to_latex()

@@ -73,7 +73,7 @@ def test_a_file_is_the_study_that_python_would_make(tmp_path, encoding, newline)
         ("seeds = 2", "seeds = = 2", "line 4"),
         ("seeds = 2", 'seeds = "2"', "seeds"),
         ("seeds = 2", "seeds = 1_000_000", "got 48,000,000"),
-        ("[64, 128]", "[64, 1e3]", "n must be a whole number"),
+        ("[64, 128]", "[64, 100.5]", "n must be a whole number"),
         ("steps = 5", "latent_batch = 65536\ngenerator_width = 2048", "GiB of memory"),
     ],
 )
@@ -97,3 +97,19 @@ def test_a_p_that_no_target_takes_is_refused(tmp_path):
     (tmp_path / "s.toml").write_text(TEXT.replace("sweep.smoothness = [0.5, 2]", "p = 1"), "utf-8")
     with pytest.raises(ValueError, match="no target takes the study's p"):
         sim.read_study(tmp_path / "s.toml")
+
+
+def test_a_syntax_error_in_the_user_s_module_is_one_message(tmp_path, capsys):
+    (tmp_path / "broken.py").write_text("class Own(:", "utf-8")
+    (tmp_path / "s.toml").write_text(TEXT + '[methods.own]\ntype = "broken:Own"', "utf-8")
+    assert main(["study", str(tmp_path / "s.toml"), "--out", str(tmp_path / "out")]) == 2
+    assert "broken.py, line 1" in capsys.readouterr().err
+
+
+def test_out_may_start_with_a_tilde(tmp_path, monkeypatch):
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path))
+    text = 'n = [8, 16]\nseeds = 2\ntargets.u = {type = "Uniform", p = 1}\n'
+    (tmp_path / "s.toml").write_text(text + 'methods.clean.type = "CleanSample"', "utf-8")
+    assert main(["study", str(tmp_path / "s.toml"), "--out=~/out", "--workers", "1"]) == 0
+    assert {"rates.png", "runs.csv"} <= {path.name for path in (tmp_path / "out").iterdir()}
