@@ -30,7 +30,7 @@ benchmarks: $(VENV)/.peers-installed
 
 measurements: $(VENV)/.peers-installed
 	for script in speed formulas measure accuracy dimensions blocks clipping tables studies \
-		transport huber halfspace; do $(BIN)/python benchmarks/$$script.py || exit; done
+		transport huber huber_limits halfspace; do $(BIN)/python benchmarks/$$script.py || exit; done
 
 docs: $(VENV)/.installed
 	$(BIN)/python docs/write_formulas.py

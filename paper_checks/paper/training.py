@@ -63,7 +63,7 @@ def rate_in_the_plane(trial: Trial) -> Finding:
 
 @claim(
     "remark-2-dimension",
-    "Past p = 2b the sample's own error has the rate n^(-b/p).",
+    "For p > 2b the sample's own error has the rate n^(-b/p).",
     is_ours=True,
     where="Remark 2",
     reading="The clean sample's W1 error at p = 3. A generator's takes too long to resolve here; "
