@@ -1,15 +1,24 @@
 """A summary table as it is shown to readers, and as LaTeX."""
 
 import math
+import unicodedata
 from typing import Any
 
 import pandas as pd
 
 from simulations.studies.summary import CURVE
 
+# pdfLaTeX takes accented letters as they are, but not these.
+_SYMBOLS = {
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδζηθικλμνξπρστυφχψω"
+}
+_SYMBOLS |= {letter: _SYMBOLS[letter.lower()].title() for letter in "ΓΔΘΛΞΠΣΦΨΩ"}
+_SYMBOLS |= {"ε": "varepsilon", "√": "surd", "≤": "le", "≥": "ge", "≈": "approx", "∞": "infty"}
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}
+    | {symbol: f"$\\{name}$" for symbol, name in _SYMBOLS.items()}
     | {
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
@@ -17,9 +26,6 @@ _ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
-        "√": r"$\surd$",
-        "ε": r"$\varepsilon$",
-        "β": r"$\beta$",
         "−": "$-$",
     }
 )

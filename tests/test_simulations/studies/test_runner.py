@@ -262,6 +262,11 @@ def test_names_stay_text_in_latex():
     assert latex.splitlines()[4].startswith(escaped)
 
 
+def test_greek_names_become_commands_that_pdflatex_has():
+    latex = sim.run_study(small_study(methods={"α ≤ λΣ": sim.CleanSample()})).to_latex()
+    assert latex.splitlines()[4].startswith(r"$\alpha$ $\le$ $\lambda$$\Sigma$ &")
+
+
 def test_generators_that_pieces_hold_are_seeded_for_each_run():
     held = np.random.default_rng()
 
