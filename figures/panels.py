@@ -224,8 +224,8 @@ def caption(result: StudyResult, means: pd.DataFrame) -> list[str]:
     missing = int(means["missing"].sum())
     return [
         f"Data: {listed('target')}, with {listed('contamination')}. Errors are means of "
-        f"{'up to ' * bool(missing)}{len(study.seeds)} seeds, and all intervals are 95% bootstrap "
-        "intervals." + (f" INCOMPLETE: {missing} runs are missing." if missing else ""),
+        f"{'up to ' * bool(missing)}{len(study.seeds)} seeds, and intervals are at 95% "
+        "confidence." + (f" INCOMPLETE: {missing} runs are missing." if missing else ""),
         *(f"{name}: {summary}." for name, summary in shared.items() if summary),
     ]
 
