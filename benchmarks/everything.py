@@ -22,7 +22,7 @@ import torch
 from cases import CASES, Command, Unavailable
 from threadpoolctl import threadpool_limits
 
-ENOUGH_SECONDS = 0.2
+ENOUGH_SECONDS, LONG_SECONDS = 0.2, 1
 
 
 def peak_mebibytes():
@@ -35,7 +35,8 @@ def timed(function):
         return function.measure()
     Path("/proc/self/clear_refs").write_text("5")  # Lowers this process's peak to its present size.
     before, times = peak_mebibytes(), []
-    while sum(times) < ENOUGH_SECONDS and len(times) < 1000:
+    # A first call can stall for a quarter of a second, so only a long one stands alone.
+    while sum(times) < (ENOUGH_SECONDS if len(times) > 1 else LONG_SECONDS) and len(times) < 1000:
         start = time.process_time()
         value = function()
         times.append(time.process_time() - start)

@@ -53,7 +53,7 @@ class Draws:
             raise DivergedError
         if max(points.max() - 0.5, 0.5 - points.min()) > self._reach:
             raise OutOfReachError
-        return _unordered(generator, points, np.random.default_rng(seed))
+        return _unordered(generator, points, np.random.default_rng([seed, 1]))
 
 
 def draw_target(target: Any, count: int, rng: np.random.Generator) -> Array:

@@ -158,9 +158,9 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Train on the rows of an array or data frame (n, p). A flat array is one column."""
-        forget_fit(self)
         (converged,) = fit_stack([self], [X])
         if not converged:
+            forget_fit(self)
             raise DivergenceError("training ended in NaN or infinity; lower the learning rates")
         return self
 

@@ -102,8 +102,8 @@ class ImageGAN(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike | ImageSet, y: None = None) -> Self:
         """Train on an `ImageSet`, on integers up to 255, or on floats whose bulk is in [-1, 1]."""
-        forget_fit(self)
         trainer, file = self._resumed(X)
+        forget_fit(self)
         stored_at = time.monotonic()
         while not trainer.is_done:
             if not trainer.step():

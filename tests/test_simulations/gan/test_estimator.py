@@ -140,6 +140,9 @@ def test_a_replica_does_not_depend_on_its_neighbours(critic):
 @pytest.mark.parametrize("support", [None, (0, 1)])
 def test_divergence_raises_and_leaves_no_earlier_fit(critic, support):
     gan = sim.MoMGAN(critic=critic, support=support, steps=1, random_state=0).fit(CLEAN)
+    with pytest.raises(ValueError, match="finite"):
+        gan.fit([np.nan, 1.0])
+    assert np.isfinite(gan.sample(1)).all(), "bad input must not cost the earlier fit"
     gan.set_params(learning_rate=1e30, steps=30)
     with pytest.raises(sim.DivergenceError):
         gan.fit(CLEAN)
