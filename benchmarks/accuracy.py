@@ -18,11 +18,18 @@ TARGETS = {
         for p in (1, 2)
     ],
 }
-RIDGE = {"reshuffled": sim.MoMGAN(K), "fixed": sim.MoMGAN(K, partition="fixed")}
+RIDGE = {
+    "reshuffled": sim.MoMGAN(K, screen=False),
+    "fixed": sim.MoMGAN(K, screen=False, partition="fixed"),
+}
 EXPERIMENTS = {
     "clean": (RIDGE, None, SEEDS),
-    "outliers": ({**RIDGE, "K = 1": sim.MoMGAN(1)}, sim.Outliers(count=5), SEEDS[:16]),
-    "deep": ({"deep": sim.MoMGAN(K, critic="deep")}, None, SEEDS[:16]),
+    "outliers": (
+        {**RIDGE, "K = 1": sim.MoMGAN(1, screen=False)},
+        sim.Outliers(count=5),
+        SEEDS[:16],
+    ),
+    "deep": ({"deep": sim.MoMGAN(K, screen=False, critic="deep")}, None, SEEDS[:16]),
 }
 
 

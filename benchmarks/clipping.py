@@ -32,7 +32,9 @@ def main():
     uniform, truth = sobol_points(2**16, 1), TARGET.sobol(2**16)
     for name, recipe in RECIPES.items():
         for blocks in 1, 4:
-            gan = sim.MoMGAN(blocks, critic="clipped", frame="box", **recipe)
+            gan = sim.MoMGAN(
+                blocks, screen=False, snap=False, critic="clipped", frame="box", **recipe
+            )
             settings, frame = gan.plan(samples[0])
             for reach in 0.5, 1, 2:
                 data = [reach * (2 * sample - 1) for sample in samples]

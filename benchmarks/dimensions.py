@@ -13,7 +13,7 @@ if __name__ == "__main__":
     study = sim.Study(
         targets=TARGETS,
         contamination=sim.Outliers(count=5),
-        methods={"MoM-GAN": sim.MoMGAN(21), "sample": sim.CleanSample()},
+        methods={"MoM-GAN": sim.MoMGAN(21, screen=False), "sample": sim.CleanSample()},
         n=[256, 4096],
         seeds=range(1600, 1604),
         stack_width=4,

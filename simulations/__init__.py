@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from simulations.images.metrics import FID, KID, PollutionShare
     from simulations.images.pollution import BatchPollution, ImageNoise
     from simulations.images.reading import download_images, read_images
+    from simulations.screening.groups import DistantGroup
+    from simulations.screening.rows import Screening, screen_rows
     from simulations.studies.forecast import Forecast, forecast_study
     from simulations.studies.huber import HUBER_STUDIES, huber_study
     from simulations.studies.image_report import image_table, sample_grids
@@ -59,6 +61,8 @@ _LATE = {
     "gan.median": ("median_of_means",),
     "gan.search": ("BlockSearch", "search_blocks"),
     "gan.staircase": ("ProofGenerator", "proof_generator"),
+    "screening.groups": ("DistantGroup",),
+    "screening.rows": ("Screening", "screen_rows"),
     "studies.forecast": ("Forecast", "forecast_study"),
     "studies.rates": ("rates_study",),
     "studies.result": ("StudyResult",),
@@ -106,6 +110,7 @@ __all__ = [
     "Corner",
     "DeepestRegression",
     "Depths",
+    "DistantGroup",
     "DivergenceError",
     "Estimator",
     "FarCluster",
@@ -133,6 +138,7 @@ __all__ = [
     "RegressionError",
     "SampleMean",
     "ScatterError",
+    "Screening",
     "Study",
     "StudyResult",
     "SurrogateError",
@@ -164,6 +170,7 @@ __all__ = [
     "regression_depth",
     "run_study",
     "sample_grids",
+    "screen_rows",
     "search_blocks",
     "spline_surrogate",
     "tv_landscape",

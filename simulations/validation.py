@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pydantic import ValidationError
 
 Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 MAX_BYTES = 8 * 2**30
 Seed = int | np.random.Generator | np.random.SeedSequence | None
 
@@ -117,6 +118,11 @@ def real_number(name: str, value: object, low: float = -math.inf, high: float = 
     if not (math.isfinite(number) and low <= number <= high):
         raise ValueError(f"{name} must be a finite number in [{low:g}, {high:g}], got {value!r}")
     return number
+
+
+def round_down(number: float) -> int:
+    """The nudge keeps 1000 ** (1 / 3) from rounding down to 9."""
+    return math.floor(number * (1 + 1e-12))
 
 
 def positive_number(name: str, value: object) -> float:

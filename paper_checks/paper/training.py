@@ -15,8 +15,12 @@ from paper_checks.slopes import check_rate
 _FAR = sim.Outliers(sim.FarCluster(1000), count=5)
 _VARIANT = (
     "Measured with this project's ridge critic and reshuffled blocks, which the theorem does not "
-    "cover, on a target of smoothness 1.5."
+    "cover, on a target of smoothness 1.5. No row is screened."
 )
+
+
+def _unscreened(blocks: int, **options: Any) -> sim.MoMGAN:
+    return sim.MoMGAN(blocks, screen=False, **options)
 
 
 def _study(trial: Trial, seeds: int, p: int = 1, **parts: Any) -> sim.StudyResult:
@@ -29,7 +33,7 @@ def _study(trial: Trial, seeds: int, p: int = 1, **parts: Any) -> sim.StudyResul
 def _rate(trial: Trial, p: int, seeds: int) -> Finding:
     sizes = [64, 1024, 16384] if trial.thorough else [64, 16384]
     result = _study(
-        trial, seeds, p, methods={"MoM-GAN": sim.MoMGAN(21)}, contamination=_FAR, n=sizes
+        trial, seeds, p, methods={"MoM-GAN": _unscreened(21)}, contamination=_FAR, n=sizes
     )
     return check_rate(
         result,
@@ -87,7 +91,7 @@ def fixed_share(trial: Trial) -> Finding:
     corner = sim.Outliers(sim.Corner(), fraction=0.04)
     runs = [
         _study(
-            trial, 8, methods={"MoM-GAN": sim.MoMGAN(n // 8 + 1)}, contamination=corner, n=n
+            trial, 8, methods={"MoM-GAN": _unscreened(n // 8 + 1)}, contamination=corner, n=n
         ).runs
         for n in (1024, 16384)
     ]
@@ -96,7 +100,10 @@ def fixed_share(trial: Trial) -> Finding:
 
 def _halves_the_error(trial: Trial, outliers: int, **options: Any) -> Finding:
     far = sim.Outliers(sim.FarCluster(1000), count=outliers)
-    methods = {"MoM-GAN": sim.MoMGAN(4 * outliers + 1, **options), "WGAN": sim.MoMGAN(1, **options)}
+    methods = {
+        "MoM-GAN": _unscreened(4 * outliers + 1, **options),
+        "WGAN": _unscreened(1, **options),
+    }
     runs = _study(trial, 8, methods=methods, contamination=far, n=4096).runs
     errors = runs.pivot(index="seed", columns="method", values="error")
     logs = np.log(errors["MoM-GAN"] / errors["WGAN"]).to_numpy()
@@ -142,7 +149,7 @@ def helps_when_bounded(trial: Trial) -> Finding:
 def unbounded_outliers(trial: Trial) -> Finding:
     outliers = [sim.Outliers(sim.FarCluster(distance), count=5) for distance in (1e3, 1e30)]
     near, far = _study(
-        trial, 8, methods={"MoM-GAN": sim.MoMGAN(21)}, contamination=outliers, n=1024
+        trial, 8, methods={"MoM-GAN": _unscreened(21)}, contamination=outliers, n=1024
     ).means["mean"]
     return check_agreement(
         f"The errors are {near:.3g} and {far:.3g}. Their ratio against 1", far / near, 1, 0.25

@@ -22,6 +22,7 @@ from simulations.validation import (
     as_points,
     random_generator,
     real_number,
+    round_down,
     takes_arguments,
     whole_number,
 )
@@ -63,8 +64,7 @@ class _Amount:
         if self.count is not None:
             count = self.count
         elif self.rule is not None:
-            # The nudge keeps 1000 ** (1 / 3) from rounding down to 9.
-            count = math.floor(real_number(f"rule({n})", self.rule(n), 0) * (1 + 1e-12))
+            count = round_down(real_number(f"rule({n})", self.rule(n), 0))
         else:
             count = math.floor(Fraction(str(self.fraction)).limit_denominator(10**9) * n)
         if count > n:

@@ -1,6 +1,7 @@
 """Endless streams of random batches. Each replica draws from its own generator."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from simulations.validation import Array
 
 Rngs = Sequence[np.random.Generator]
 Draw = Callable[[np.random.Generator, int], NDArray[Any]]
+Join = Callable[[list[NDArray[Any]]], NDArray[Any]]
 
 _CHUNK = 32
 _BITS = 23
@@ -24,8 +26,15 @@ _BITS = 23
 
 def stream(rngs: Rngs, draw: Draw, device: torch.device) -> Iterator[Tensor]:
     """Batches (replicas, ...), where `draw(rng, count)` makes `count` batches of one replica."""
+    return joined_stream(rngs, [draw] * len(rngs), partial(np.stack, axis=1), device)
+
+
+def joined_stream(
+    rngs: Rngs, draws: Sequence[Draw], join: Join, device: torch.device
+) -> Iterator[Tensor]:
+    """Like `stream`, for replicas that draw differently, and whose batches `join` puts together."""
     while True:
-        chunk = np.stack([draw(rng, _CHUNK) for rng in rngs], axis=1)
+        chunk = join([draw(rng, _CHUNK) for draw, rng in zip(draws, rngs, strict=True)])
         yield from torch.from_numpy(chunk).to(device)
 
 
@@ -46,7 +55,7 @@ def latent_batches(settings: Settings, rngs: Rngs) -> Iterator[Tensor]:
         return _batches(
             [in_spatial_order(pool) for pool in pools],
             rngs,
-            lambda rng, count: stratified_rows(rng, count, m, 1, min(size, m)),
+            [lambda rng, count: stratified_rows(rng, count, m, 1, min(size, m))] * len(rngs),
             device,
         )
     if settings.critic == "clipped":
@@ -58,12 +67,18 @@ def latent_batches(settings: Settings, rngs: Rngs) -> Iterator[Tensor]:
     return sobol_latents(rngs, dimension, size, device)
 
 
-def real_batches(data: Sequence[Array], settings: Settings, rngs: Rngs) -> Iterator[Tensor]:
-    """Batches (replicas, p, K · size) of data, block after block."""
-    device, blocks = torch.device(settings.device), settings.blocks
-    n, p = data[0].shape
-    length = n // blocks
-    size = min(settings.batch_size // blocks, length)
+def real_batches(
+    data: Sequence[Array], members: Sequence[Settings], rngs: Rngs
+) -> Iterator[Tensor]:
+    """Batches (replicas, p, K · size) of data, block after block, and filled up to the longest."""
+    point_sets, draws = zip(*map(_real_draw, data, members, rngs), strict=True)
+    return _batches(point_sets, rngs, draws, torch.device(members[0].device))
+
+
+def _real_draw(points: Array, settings: Settings, rng: np.random.Generator) -> tuple[Array, Draw]:
+    """One replica's points, in the order that its draw of rows refers to."""
+    (n, p), blocks = points.shape, settings.blocks
+    length, size = n // blocks, settings.batch_block(n)
 
     def from_fixed_blocks(rng: np.random.Generator, count: int) -> NDArray[np.int64]:
         within = stratified_rows(rng, count * blocks, length, 1, size).reshape(count, blocks, size)
@@ -76,22 +91,12 @@ def real_batches(data: Sequence[Array], settings: Settings, rngs: Rngs) -> Itera
         return _distinct_rows(shuffles, n).reshape(-1, blocks * size)[:count]
 
     if settings.partition != "reshuffled":
-        cut = [
-            points[block_order(n, settings.partition, rng)[: blocks * length]].reshape(
-                blocks, -1, p
-            )
-            for points, rng in zip(data, rngs, strict=True)
-        ]
-        ordered = [np.concatenate([in_spatial_order(block) for block in parts]) for parts in cut]
-        return _batches(ordered, rngs, from_fixed_blocks, device)
+        cut = points[block_order(n, settings.partition, rng)[: blocks * length]]
+        ordered = [in_spatial_order(block) for block in cut.reshape(blocks, -1, p)]
+        return np.concatenate(ordered), from_fixed_blocks
     if settings.critic == "clipped":
-        return _batches(data, rngs, from_shuffles, device)
-    return _batches(
-        [in_spatial_order(points) for points in data],
-        rngs,
-        lambda rng, count: stratified_rows(rng, count, n, blocks, size),
-        device,
-    )
+        return points, from_shuffles
+    return in_spatial_order(points), partial(stratified_rows, n=n, blocks=blocks, size=size)
 
 
 def sobol_latents(rngs: Rngs, dimension: int, size: int, device: torch.device) -> Iterator[Tensor]:
@@ -146,14 +151,27 @@ def _distinct_rows(uniform: Array, n: int) -> NDArray[np.int64]:
 
 
 def _batches(
-    point_sets: Sequence[Array], rngs: Rngs, draw_rows: Draw, device: torch.device
+    point_sets: Sequence[Array], rngs: Rngs, draws: Sequence[Draw], device: torch.device
 ) -> Iterator[Tensor]:
     points = as_batch(point_sets, device)
-    replicas, p, _ = points.shape
-    for rows in stream(rngs, draw_rows, device):
-        yield points.gather(2, rows.reshape(replicas, 1, -1).expand(-1, p, -1))
+
+    def join(chunks: list[NDArray[Any]]) -> NDArray[Any]:
+        return _filled_up([chunk.reshape(_CHUNK, -1) for chunk in chunks], axis=1)
+
+    for rows in joined_stream(rngs, draws, join, device):
+        yield points.gather(2, rows[:, None].expand(-1, points.shape[1], -1))
 
 
 def as_batch(point_sets: Sequence[Array], device: torch.device) -> Tensor:
-    """Point sets (n, p) as one batch (replicas, p, n)."""
-    return torch.as_tensor(np.stack(point_sets), dtype=torch.float32, device=device).mT.contiguous()
+    """Point sets (n, p) as one batch (replicas, p, n). Zeros fill up the shorter ones."""
+    points = _filled_up(point_sets, axis=0)
+    return torch.as_tensor(points, dtype=torch.float32, device=device).mT.contiguous()
+
+
+def _filled_up(tables: Sequence[NDArray[Any]], axis: int) -> NDArray[Any]:
+    """The tables stacked along `axis`, with zeros to make them equally large."""
+    shape = list(map(max, zip(*(table.shape for table in tables), strict=True)))
+    stacked = np.zeros([*shape[:axis], len(tables), *shape[axis:]], tables[0].dtype)
+    for place, table in zip(stacked.swapaxes(0, axis), tables, strict=True):
+        place[: len(table), : table.shape[1]] = table
+    return stacked

@@ -1,6 +1,6 @@
 """`MoMGAN`, the estimator that users see."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from numbers import Integral
 from os import PathLike
 from typing import Any, Literal, Self
@@ -15,10 +15,11 @@ from simulations.data.sobol import sobol_points
 from simulations.devices import check_device, one_torch_thread
 from simulations.gan.frame import Box, BoxFrame, Frame
 from simulations.gan.generator import generate, mixings_of
-from simulations.gan.planning import check_stack_memory, plan_fit
+from simulations.gan.planning import Plan, check_stack_memory, plan_fit
 from simulations.gan.saving import Header, read_model, write_model
 from simulations.gan.settings import Critic, FrameKind, Partition, Settings
 from simulations.gan.trainer import Trained, train
+from simulations.screening.rows import Allowance, allowance_of
 from simulations.validation import (
     Array,
     Seed,
@@ -29,6 +30,8 @@ from simulations.validation import (
     random_generator,
     whole_number,
 )
+
+Blocks = int | Literal["auto"] | Callable[[int], float]
 
 _PROBE_POINTS = 1024
 
@@ -44,8 +47,14 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    blocks : K. It must exceed twice the number of outliers, and 4 n_o + 1 does well. 1 is the
-        plain mean, a WGAN. "auto" counts n_o as the rows that stand apart.
+    blocks : K, or a function of n that gives it. It must exceed twice the number of outliers, and
+        4 n_o + 1 does well. 1 is the plain mean, a WGAN. "auto" follows `outliers`, or the data.
+    outliers : the most that there may be, as a count, a share below 1 or a function of n. It must
+        be under n/2. By default it is what a given K withstands, or else what the data show.
+    screen : whether to set aside the rows that stand apart before training; see `screen_rows`.
+        False is the paper's method, in which the median alone resists them.
+    snap : whether samples keep a column's sign and its whole numbers. "auto" does so, except in a
+        study.
     critic : "ridge", "deep", or "clipped" for Algorithm 1.
     partition : blocks are "reshuffled" at each step, "fixed" once at random, or "ordered" runs of
         consecutive rows.
@@ -68,8 +77,10 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
 
     Attributes
     ----------
+    outliers_ : a mask of the rows of X that were set aside.
     settings_ : every option, as resolved.
     frame_ : the change of coordinates between the data and the networks.
+    snapping_ : the signs and the whole-number columns that samples keep.
     feature_names_in_ : the column names, if X was a data frame.
     generator_layers_, critic_layers_ : (weights, biases) of each layer; None for the ridge critic.
 
@@ -77,15 +88,18 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
     --------
     >>> X = np.random.default_rng(0).beta(2, 5, (500, 1))
     >>> X[:3] = 1000
-    >>> points = MoMGAN(blocks=13, random_state=0).fit(X).sample(10_000)
-    >>> points.shape, bool(points.max() < 2)
-    ((10000, 1), True)
+    >>> gan = MoMGAN(random_state=0).fit(X)
+    >>> gan.outliers_.nonzero()[0].tolist(), bool(gan.sample(10_000).max() < 2)
+    ([0, 1, 2], True)
     """
 
     def __init__(
         self,
-        blocks: int | Literal["auto"] = "auto",
+        blocks: Blocks = "auto",
         *,
+        outliers: Allowance = None,
+        screen: bool = True,
+        snap: bool | Literal["auto"] = "auto",
         critic: Critic = "ridge",
         partition: Partition = "reshuffled",
         bounded: bool = False,
@@ -112,6 +126,9 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
         random_state: Seed = None,
     ) -> None:
         self.blocks = blocks
+        self.outliers = outliers
+        self.screen = screen
+        self.snap = snap
         self.critic = critic
         self.partition = partition
         self.bounded = bounded
@@ -138,9 +155,11 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     @classmethod
-    def theorem(cls, blocks: int | Literal["auto"] = "auto", **options: Any) -> Self:
+    def theorem(cls, blocks: Blocks = "auto", **options: Any) -> Self:
         """The estimator of Theorem 3.1, for data in the unit cube. `options` override it."""
         preset: dict[str, Any] = {
+            "screen": False,
+            "snap": False,
             "critic": "deep",
             "partition": "fixed",
             "fixed_latents": "n",
@@ -183,14 +202,19 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
 
     def plan(self, X: ArrayLike) -> tuple[Settings, Frame]:
         """The settings and the frame that `fit(X)` would use."""
-        return plan_fit(self.get_params(deep=False), as_points("X", X))
+        plan = plan_fit(self.get_params(deep=False), as_points("X", X))
+        return plan.settings, plan.frame
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the fitted estimator to one safetensors file."""
+        """Write the fitted estimator to one safetensors file. A function of n becomes its value."""
         check_is_fitted(self)
         parameters = self.get_params(deep=False) | {"device": str(self.device)}
         if not isinstance(self.random_state, Integral):
             parameters["random_state"] = None
+        if callable(self.blocks):
+            parameters["blocks"] = self.settings_.blocks
+        if callable(self.outliers):
+            parameters["outliers"] = allowance_of(self.outliers, len(self.outliers_))
         if self.support is not None:
             parameters["support"] = [np.asarray(end).tolist() for end in self.support]
         header = Header(
@@ -202,16 +226,17 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
             columns=list(getattr(self, "feature_names_in_", [])) or None,
             sampling_state=dict(self._sampling_rng.bit_generator.state),
         )
-        write_model(path, header, Trained(self.generator_layers_, self.critic_layers_), self.frame_)
+        plan = Plan(self.settings_, self.frame_, self.snapping_, self.outliers_)
+        write_model(path, header, Trained(self.generator_layers_, self.critic_layers_), plan)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Open what `save` wrote. Sampling goes on where it was, and needs no GPU."""
-        header, trained, frame = read_model(path)
+        header, trained, plan = read_model(path)
         support = header.parameters["support"]
         gan = cls(**header.parameters)
         gan.support = support and tuple(support)
-        gan._adopt(trained, header.settings, frame, 0, header.columns)
+        gan._adopt(trained, plan, 0, header.columns)
         gan._sampling_rng.bit_generator.state = header.sampling_state
         return gan
 
@@ -225,15 +250,14 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
         frame = self.frame_
         with one_torch_thread():
             working = generate(self.generator_layers_, self.settings_, frame, uniform)
-        points = frame.from_working(working)
+        points = self.snapping_.apply(frame.from_working(working))
         if self.settings_.confined and isinstance(frame, BoxFrame):
-            return points.clip(frame.low, frame.high)
+            return points.clip(*self.snapping_.inside(frame.low, frame.high))
         return points
 
-    def _adopt(
-        self, trained: Trained, settings: Settings, frame: Frame, seed: int, columns: Any
-    ) -> None:
-        self.settings_, self.frame_ = settings, frame
+    def _adopt(self, trained: Trained, plan: Plan, seed: int, columns: Any) -> None:
+        self.settings_, self.frame_ = plan.settings, plan.frame
+        self.snapping_, self.outliers_ = plan.snapping, plan.set_aside
         self.generator_layers_, self.critic_layers_ = trained.generator, trained.critic
         self._sampling_rng = np.random.default_rng(seed)
         note_columns(self, len(trained.generator[-1][1]), columns)
@@ -242,8 +266,9 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
 def fit_stack(gans: Sequence[MoMGAN], data: Sequence[ArrayLike]) -> list[bool]:
     """Fit each estimator to its own data set, all of one shape, side by side.
 
-    Says which converged; the others are left as they were. A result depends on its own data, seed
-    and slot, and on the width of the stack, but not on the other members.
+    Says which converged; the others are left as they were. Members that differ only in K share one
+    stack. A result depends on its own data, seed and slot, and on the width of the stack, but not
+    on the other members' data or seeds.
     """
     point_sets = [as_points("X", X) for X in data]
     if len({points.shape for points in point_sets}) != 1 or len(gans) != len(data):
@@ -251,28 +276,36 @@ def fit_stack(gans: Sequence[MoMGAN], data: Sequence[ArrayLike]) -> list[bool]:
             f"each of the {len(gans)} estimators needs a data set, all of one shape, "
             f"got {[points.shape for points in point_sets]}"
         )
-    plans = [gan.plan(points) for gan, points in zip(gans, point_sets, strict=True)]
-    for settings, _ in plans:
-        check_stack_memory(settings, len(point_sets[0]), point_sets[0].shape[1], len(gans))
-        check_device(settings.device)
+    pairs = zip(gans, point_sets, strict=True)
+    plans = [plan_fit(gan.get_params(deep=False), points) for gan, points in pairs]
+    for plan in plans:
+        check_stack_memory(plan.settings, len(point_sets[0]), point_sets[0].shape[1], len(gans))
+        check_device(plan.settings.device)
     seeds = [int(random_generator(gan.random_state).integers(2**63)) for gan in gans]
-    working = [frame.to_working(x) for (_, frame), x in zip(plans, point_sets, strict=True)]
-    # Members may differ in their settings, as with blocks="auto". Each kind trains a whole stack,
-    # with copies of its first member in the others' slots.
-    kinds = [settings for settings, _ in plans]
+    working = [
+        plan.frame.to_working(points[~plan.set_aside])
+        for plan, points in zip(plans, point_sets, strict=True)
+    ]
+    # Members may differ in more than K, as with frame="auto". Each kind trains a whole stack, with
+    # copies of its first member in the others' slots.
+    kinds = [plan.settings.shared() for plan in plans]
     stacks = {}
     for kind in dict.fromkeys(kinds):
         slots = [slot if own == kind else kinds.index(kind) for slot, own in enumerate(kinds)]
-        mixings = mixings_of([plans[slot][1] for slot in slots])
-        stacks[kind] = train([working[s] for s in slots], kind, [seeds[s] for s in slots], mixings)
+        stacks[kind] = train(
+            [working[slot] for slot in slots],
+            [plans[slot].settings for slot in slots],
+            [seeds[slot] for slot in slots],
+            mixings_of([plans[slot].frame for slot in slots]),
+        )
     converged = []
-    for slot, (settings, frame) in enumerate(plans):
-        trained = stacks[settings][slot]
-        converged.append(_is_finite(trained, settings, frame))
+    for slot, plan in enumerate(plans):
+        trained = stacks[kinds[slot]][slot]
+        converged.append(_is_finite(trained, plan.settings, plan.frame))
         if converged[-1]:
             name = getattr(data[slot], "name", None)
             columns = getattr(data[slot], "columns", None if name is None else [name])
-            gans[slot]._adopt(trained, settings, frame, seeds[slot], columns)
+            gans[slot]._adopt(trained, plan, seeds[slot], columns)
     return converged
 
 

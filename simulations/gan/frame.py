@@ -8,14 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from simulations.gan.suspects import Mask, far_values
-from simulations.validation import Array, as_finite
+from simulations.validation import Array, Mask, as_finite
 
 # Points further out are as far as single precision can square.
 _WORKING_LIMIT = 1e9
 _MOST_BOX_COLUMNS = 5
 _CELLS = 64
 _KNOTS = 1025
+_CENTRAL_TRIM = 0.1
+_MOST_TRIM = 0.4
+_FENCE = 3.0
 EDGE_SCORE = 4.5
 """The normal score that a quantile frame puts at 1."""
 
@@ -43,9 +45,9 @@ class BoxFrame:
         return cls(low, high)
 
     @classmethod
-    def around(cls, points: Array, blocks: int) -> Self:
+    def around(cls, points: Array) -> Self:
         """The range of each column, far values aside."""
-        near = ~far_values(points, blocks)
+        near = ~far_values(points)
         return cls(
             points.min(axis=0, where=near, initial=np.inf),
             points.max(axis=0, where=near, initial=-np.inf),
@@ -81,7 +83,7 @@ class QuantileFrame:
         n, p = bulk.shape
         ordered = np.sort(bulk, axis=0)
         discrete = _is_discrete(ordered)
-        trusted = ~far_values(ordered, 2 * doubted + 1)
+        trusted = ~far_values(ordered, doubted)
         trusted[doubted : n - doubted] = True
         knots = np.column_stack(
             [_knots(ordered[:, j], trusted[:, j], discrete[j]) for j in range(p)]
@@ -130,6 +132,27 @@ def fills_box(bulk: Array) -> bool:
     low, high = np.quantile(working, [0.1, 0.9], axis=0)
     fullest = max(np.histogram(column, _CELLS, (-1, 1))[0].max() for column in working.T)
     return bool((high - low >= 1).all() and fullest <= n / 10 + math.sqrt(n))
+
+
+def far_values(points: Array, doubted: int = 0) -> Mask:
+    """Values more than three central ranges beyond their column's central range.
+
+    That range leaves out a tenth of the points at each end, or `doubted` if that is more, up to
+    two fifths.
+    """
+    n = len(points)
+    doubted = min(doubted, int(_MOST_TRIM * n), max(n - 2, 0) // 2)
+
+    def trimmed_range(count: int) -> Array:
+        ends = [count, n - 1 - count]
+        return np.partition(points, ends, axis=0)[ends]
+
+    central = trimmed_range(max(int(_CENTRAL_TRIM * n), doubted))
+    # A column that is constant in its centre, such as a rare indicator, needs a wider look.
+    low, high = np.where(central[1] > central[0], central, trimmed_range(doubted))
+    with np.errstate(over="ignore"):
+        reach = _FENCE * (high - low)
+        return np.asarray((points < low - reach) | (points > high + reach))
 
 
 def _is_discrete(ordered: Array) -> Mask:

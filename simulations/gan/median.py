@@ -1,5 +1,8 @@
 """The median of means, equation (2.1)."""
 
+import itertools
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
@@ -37,3 +40,19 @@ def block_size(n: int, blocks: int) -> int:
 def median_block(scores: Tensor) -> Tensor:
     """The index of the ⌈K/2⌉-th smallest score along the last axis."""
     return scores.kthvalue((scores.shape[-1] + 1) // 2, dim=-1).indices
+
+
+class StackedMedians:
+    """`median_block` for replicas that have these numbers of blocks."""
+
+    def __init__(self, blocks: Sequence[int]) -> None:
+        self.most = max(blocks)
+        runs = [(count, len(list(run))) for count, run in itertools.groupby(blocks)]
+        self._blocks, self._replicas = zip(*runs, strict=True)
+
+    def __call__(self, scores: Tensor) -> Tensor:
+        """`scores` (replicas, most blocks) may hold anything past a replica's own blocks."""
+        if len(self._blocks) == 1:
+            return median_block(scores)
+        runs = zip(torch.split(scores, list(self._replicas)), self._blocks, strict=True)
+        return torch.cat([median_block(run.narrow(1, 0, count)) for run, count in runs])

@@ -1,66 +1,84 @@
 """What a fit settles before it trains: K, the frame, the settings, and the memory it needs."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from simulations.gan.frame import BoxFrame, Frame, QuantileFrame, fills_box
+from simulations.gan.defence import Defence, plan_defence
+from simulations.gan.frame import BoxFrame, Frame, QuantileFrame, far_values, fills_box
 from simulations.gan.ramps import RAMPS
 from simulations.gan.ridge_blocks import table_rows
 from simulations.gan.settings import Settings, resolve_settings
-from simulations.gan.suspects import auto_blocks, far_values, suspect_rows
-from simulations.validation import Array, check_keys, check_memory, whole_number
+from simulations.gan.snapping import Snapping
+from simulations.screening.rows import check_table_size
+from simulations.validation import Array, Mask, check_flag, check_keys, check_memory
 
-MAX_COLUMNS = 1024
 _LARGEST_VALUE = 1e300
 
 
-def plan_fit(parameters: Mapping[str, Any], points: Array) -> tuple[Settings, Frame]:
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    frame: Frame
+    snapping: Snapping
+    set_aside: Mask
+
+
+def plan_fit(parameters: Mapping[str, Any], points: Array) -> Plan:
     """`parameters` are those of a `MoMGAN`."""
     n, p = points.shape
-    if p > MAX_COLUMNS:
-        raise ValueError(f"X may have at most {MAX_COLUMNS} columns, got {p}; rows are points")
-    check_memory(f"a fit to {n} × {p} values", _data_bytes(n, p))
-    options = {name: value for name, value in parameters.items() if name != "random_state"}
-    support = options.pop("support")
-    options["confined"] = support is not None
-    automatic = _is_auto(options["blocks"])
-    blocks = 1 if automatic else whole_number("blocks", options["blocks"])
-    check_keys("MoMGAN", [str(options["frame"])], ["auto", "box", "quantile"], noun="frame")
-    may_need_quantiles = options["frame"] != "box" and support is None
-    is_plain = not automatic and blocks == 1
-    if is_plain and may_need_quantiles:
-        bulk = points[~far_values(points).any(axis=1)]
-    elif automatic or may_need_quantiles:
-        bulk = points[~suspect_rows(points, blocks)]
-    else:
-        bulk = points
+    check_table_size(points)
     if np.median(np.abs(points), axis=0).max() > _LARGEST_VALUE:
         raise ValueError(f"the bulk of X must lie within ±{_LARGEST_VALUE:g}; rescale it")
-    suspects = n - len(bulk)
-    options["blocks"] = auto_blocks(suspects, n) if automatic else blocks
+    options = {name: value for name, value in parameters.items() if name != "random_state"}
+    support, snap = options.pop("support"), options.pop("snap")
+    snaps = _is_auto(snap) or check_flag("snap, unless it is 'auto',", snap)
+    screen = check_flag("screen", options.pop("screen"))
+    check_keys("MoMGAN", [str(options["frame"])], ["auto", "box", "quantile"], noun="frame")
+    defence = plan_defence(points, options["blocks"], options.pop("outliers"), screen)
+    trusted = points[~defence.doubted]
+    options["confined"] = support is not None
     if _is_auto(options["frame"]):
-        suits = options["critic"] != "clipped" and options["latent_dim"] in (None, p)
-        options["frame"] = (
-            "quantile" if may_need_quantiles and suits and not fills_box(bulk) else "box"
-        )
-
-    settings = resolve_settings(options, n, p)
+        options["frame"] = _frame_for(trusted, defence, options)
+    settings = _settings_for(options, defence, n, p)
     check_stack_memory(settings, n, p, replicas=1)
+
+    frame: Frame
     if settings.frame == "quantile":
-        if is_plain:
-            return settings, QuantileFrame.around(points, 0)
         # K may allow for more outliers than were seen.
-        return settings, QuantileFrame.around(
-            bulk, max((settings.blocks - 1) // 2 - 2 * suspects, 0)
-        )
-    if support is None:
-        return settings, BoxFrame.around(points, settings.blocks)
-    frame = BoxFrame.from_support(support, p)
-    if not ((frame.low <= points) & (points <= frame.high)).all(axis=1).any():
-        raise ValueError(f"support must hold some of the data, got {support!r}")
-    return settings, frame
+        unseen = (settings.blocks - 1) // 2 - 2 * int(defence.doubted.sum())
+        frame = QuantileFrame.around(trusted, max(unseen, 0))
+    elif support is None:
+        frame = BoxFrame.around(trusted)
+    else:
+        frame = BoxFrame.from_support(support, p)
+        if not ((frame.low <= points) & (points <= frame.high)).all(axis=1).any():
+            raise ValueError(f"support must hold some of the data, got {support!r}")
+    snapping = Snapping.of(trusted) if snaps else Snapping.none(p)
+    return Plan(settings, frame, snapping, defence.set_aside)
+
+
+def _frame_for(trusted: Array, defence: Defence, options: Mapping[str, Any]) -> str:
+    p = trusted.shape[1]
+    if (
+        options["confined"]
+        or options["critic"] == "clipped"
+        or options["latent_dim"] not in (None, p)
+    ):
+        return "box"
+    bulk = trusted[~far_values(trusted).any(axis=1)] if defence.blocks == 1 else trusted
+    return "box" if fills_box(bulk) else "quantile"
+
+
+def _settings_for(options: dict[str, Any], defence: Defence, n: int, p: int) -> Settings:
+    settings = resolve_settings(options | {"blocks": defence.blocks}, n, p)
+    if settings.critic == "ridge":
+        return settings
+    # Rounding follows a stack's longest block, and must not follow the other members' data.
+    longest = resolve_settings(options | {"blocks": defence.fewest_blocks}, n, p).batch_block(n)
+    return settings.model_copy(update={"block_places": longest})
 
 
 def check_stack_memory(settings: Settings, n: int, p: int, replicas: int) -> None:
@@ -78,6 +96,7 @@ def check_stack_memory(settings: Settings, n: int, p: int, replicas: int) -> Non
         units = s.latent_dim + p + s.generator_width * s.generator_depth
         practice = 8 * units * s.latent_batch * s.critic_steps
         critic = _network_bytes(p, s.critic_width, s.critic_depth, batch) + practice
+        critic += 16 * s.blocks * s.block_places
     what = "this fit" if replicas == 1 else f"a stack of {replicas} such fits"
     check_memory(what, replicas * (_data_bytes(n, p) + generator + latents + critic))
 

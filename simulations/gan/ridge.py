@@ -27,7 +27,8 @@ _EDGE = 1e-6
 class RidgeCritic:
     practice_batches = 0
 
-    def __init__(self, data: Sequence[Array], settings: Settings, rngs: Rngs) -> None:
+    def __init__(self, data: Sequence[Array], members: Sequence[Settings], rngs: Rngs) -> None:
+        settings = members[0]
         device, p = torch.device(settings.device), data[0].shape[1]
         self._settings = settings
         fans = [
@@ -41,7 +42,7 @@ class RidgeCritic:
             for part in zip(*fans, strict=True)
         )
         self._gain = torch.as_tensor(_gain_matrix(), dtype=torch.float32, device=device)
-        self._blocks = ridge_blocks(data, settings, rngs, self._axes)
+        self._blocks = ridge_blocks(data, members, rngs, self._axes)
         self._followed: dict[int, Tensor] = {}
         self._step = 0
         # Too short a step lets r settle on a few central blocks. Fixed blocks, and a single

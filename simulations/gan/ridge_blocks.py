@@ -1,18 +1,22 @@
 """The median block of the ridge critic, in a time that does not grow with n."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from typing import Protocol
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn.functional import embedding_bag
 
-from simulations.gan.draws import Rngs, as_batch, block_order, stream
-from simulations.gan.median import median_block
+from simulations.gan.draws import Rngs, as_batch, block_order, joined_stream
+from simulations.gan.median import StackedMedians, median_block
 from simulations.gan.ramps import RAMPS, locate, ramp_sums
 from simulations.gan.settings import Settings
 from simulations.validation import Array
+
+Rows = NDArray[np.int64]
 
 _GROUPS = 192
 _AXES_AT_ONCE = 8
@@ -21,12 +25,41 @@ _MOST_TABLE_ROWS = 2**19
 _ROWS_A_STEP = 4096
 
 
+class RidgeBlocks(Protocol):
+    def median(self, fan: int, slopes: Tensor, rate: float) -> Tensor:
+        """The mean ramps of each replica's block on which the critic's mean is the median."""
+
+
 def ridge_blocks(
-    data: Sequence[Array], settings: Settings, rngs: Rngs, axes: Tensor
-) -> "TabulatedBlocks | DrawnBlocks":
+    data: Sequence[Array], members: Sequence[Settings], rngs: Rngs, axes: Tensor
+) -> RidgeBlocks:
     """`axes` has shape (fans, replicas, directions per step, p)."""
-    kind = TabulatedBlocks if table_rows(len(data[0]), settings) else DrawnBlocks
-    return kind(data, settings, rngs, axes)
+    slots: dict[tuple[int, int] | None, list[int]] = {}
+    for slot, (points, own) in enumerate(zip(data, members, strict=True)):
+        shape = None if table_rows(len(points), own) else _drawn_shape(len(points), own.blocks)
+        slots.setdefault(shape, []).append(slot)
+    parts = [
+        (TabulatedBlocks if shape is None else DrawnBlocks)(
+            [data[s] for s in own], [members[s] for s in own], [rngs[s] for s in own], axes[:, own]
+        )
+        for shape, own in slots.items()
+    ]
+    return parts[0] if len(parts) == 1 else _MixedBlocks(parts, list(slots.values()), axes.device)
+
+
+class _MixedBlocks:
+    """For a stack whose replicas find their medians in different ways."""
+
+    def __init__(
+        self, parts: Sequence[RidgeBlocks], slots: list[list[int]], device: torch.device
+    ) -> None:
+        self._parts, self._counts = parts, [len(own) for own in slots]
+        self._by_part = torch.as_tensor(np.concatenate(slots), device=device)
+        self._by_slot = self._by_part.argsort()
+
+    def median(self, fan: int, slopes: Tensor, rate: float) -> Tensor:
+        pairs = zip(self._parts, torch.split(slopes[self._by_part], self._counts), strict=True)
+        return torch.cat([part.median(fan, own, rate) for part, own in pairs])[self._by_slot]
 
 
 def table_rows(n: int, settings: Settings) -> int:
@@ -38,33 +71,34 @@ def table_rows(n: int, settings: Settings) -> int:
 class TabulatedBlocks:
     """Sums each small group's ramps once. Reshuffling deals the groups into blocks."""
 
-    def __init__(self, data: Sequence[Array], settings: Settings, rngs: Rngs, axes: Tensor) -> None:
-        n, blocks, device = len(data[0]), settings.blocks, axes.device
-        self._settings = settings
-        reshuffled, groups = _is_reshuffled(settings), _group_count(n, settings)
-        ordered = _ordered(data, settings, rngs, n if reshuffled else n - n % blocks, device)
-        self._tables = [
-            torch.cat([self._group_table(*pair, groups) for pair in zip(ordered, fan, strict=True)])
-            for fan in axes
-        ]
-
-        def deal(rng: np.random.Generator, count: int) -> NDArray[Any]:
-            order = np.tile(np.arange(groups), (count, 1))
-            order = rng.permuted(order, axis=1) if reshuffled else order
-            return order[:, : groups - groups % blocks].reshape(count, blocks, -1)
-
-        self._deals = stream(rngs, deal, device)
+    def __init__(
+        self, data: Sequence[Array], members: Sequence[Settings], rngs: Rngs, axes: Tensor
+    ) -> None:
+        self._settings, device = members[0], axes.device
+        self._medians = StackedMedians([own.blocks for own in members])
         self._replicas = torch.arange(len(data), device=device)
-        self._first_group = groups * self._replicas[:, None, None]
+        tables, deals, first = [], [], 0
+        # A replica with fewer blocks than the others gets empty ones.
+        groups_in = np.zeros((len(data), self._medians.most), np.int64)
+        for slot, (points, own, rng) in enumerate(zip(data, members, rngs, strict=True)):
+            n, groups = len(points), _group_count(len(points), own)
+            used = n if _is_reshuffled(own) else n - n % own.blocks
+            (ordered,) = as_batch([points[block_order(n, own.partition, rng)[:used]]], device)
+            tables.append([self._group_table(ordered, fan[slot], groups) for fan in axes])
+            deals.append(partial(_deal, own, np.arange(first, first + groups)))
+            groups_in[slot, : own.blocks] = groups // own.blocks
+            first += groups
+        self._tables = [torch.cat(fan) for fan in zip(*tables, strict=True)]
+        self._deals = joined_stream(rngs, deals, np.hstack, device)
+        self._starts = torch.as_tensor(groups_in.cumsum() - groups_in.ravel(), device=device)
 
     def median(self, fan: int, slopes: Tensor, rate: float) -> Tensor:
-        """The mean ramps of the block on which the critic's mean is the median."""
-        members = (next(self._deals) + self._first_group).flatten(0, 1)
-        sums = torch.nn.functional.embedding_bag(members, self._tables[fan], mode="sum")
-        sums = sums.view(len(slopes), self._settings.blocks, -1)
+        sums = embedding_bag(next(self._deals), self._tables[fan], self._starts, mode="sum")
+        sums = sums.view(len(slopes), self._medians.most, -1)
         ramps, overshoot, size = sums[..., :-2], sums[..., -2], sums[..., -1]
         scores = (ramps * slopes.flatten(1)[:, None]).sum(2).div_(size)
-        chosen = sums[self._replicas, _median(scores, overshoot / size, rate, self._settings)]
+        median = self._medians(_foreseen(scores, overshoot / size, rate, self._settings))
+        chosen = sums[self._replicas, median]
         return chosen[:, :-2] / chosen[:, -1:]
 
     def _group_table(self, points: Tensor, axes: Tensor, groups: int) -> Tensor:
@@ -89,27 +123,23 @@ class TabulatedBlocks:
 class DrawnBlocks:
     """For blocks too many to tabulate: scores the points of a random few at each step."""
 
-    def __init__(self, data: Sequence[Array], settings: Settings, rngs: Rngs, axes: Tensor) -> None:
-        n, blocks = len(data[0]), settings.blocks
-        self._settings, self._axes = settings, axes
-        self._points = _ordered(data, settings, rngs, n, axes.device)
+    def __init__(
+        self, data: Sequence[Array], members: Sequence[Settings], rngs: Rngs, axes: Tensor
+    ) -> None:
+        self._settings, self._axes, device = members[0], axes, axes.device
+        orders = [
+            block_order(len(points), self._settings.partition, rng)
+            for points, rng in zip(data, rngs, strict=True)
+        ]
+        self._points = as_batch([x[order] for x, order in zip(data, orders, strict=True)], device)
         self._overshoots = _overshoot(self._points)
-        self._replicas = torch.arange(len(data), device=axes.device)
-        length, drawn = n // blocks, min(blocks, _MOST_BLOCKS_A_STEP)
-        size = min(length, max(_ROWS_A_STEP // drawn, 32))
-
-        def draw(rng: np.random.Generator) -> NDArray[Any]:
-            if _is_reshuffled(settings):
-                return rng.choice(n, (drawn, size), replace=False)
-            starts = length * rng.choice(blocks, (drawn, 1), replace=False)
-            return np.asarray(starts + rng.choice(length, size, replace=False))
-
-        self._rows = stream(
-            rngs, lambda rng, count: np.stack([draw(rng) for _ in range(count)]), axes.device
-        )
+        self._replicas = torch.arange(len(data), device=device)
+        draws = [
+            partial(_draw, own, len(points)) for points, own in zip(data, members, strict=True)
+        ]
+        self._rows = joined_stream(rngs, draws, partial(np.stack, axis=1), device)
 
     def median(self, fan: int, slopes: Tensor, rate: float) -> Tensor:
-        """The mean ramps of the drawn block on which the critic's mean is the median."""
         rows = next(self._rows)
         flat = rows.flatten(1)
         points = self._points.gather(2, flat[:, None].expand(-1, self._points.shape[1], -1))
@@ -120,17 +150,42 @@ class DrawnBlocks:
         values = below.gather(2, ramp).addcmul_(slopes.gather(2, ramp), height).sum(1)
         overshoots = self._overshoots.gather(1, flat)
         means = (x.view(rows.shape).mean(2) for x in (values, overshoots))
-        median = _median(next(means), next(means), rate, self._settings)
+        median = median_block(_foreseen(next(means), next(means), rate, self._settings))
         ramp, height = (
             x.view(*x.shape[:2], *rows.shape[1:])[self._replicas, :, median] for x in (ramp, height)
         )
         return ramp_sums(ramp, height, self._settings.bounded).div_(rows.shape[2])
 
 
-def _median(scores: Tensor, overshoots: Tensor, rate: float, settings: Settings) -> Tensor:
+def _deal(settings: Settings, groups: Rows, rng: np.random.Generator, count: int) -> Rows:
+    """`count` orders of the groups, to be cut into blocks."""
+    order = np.tile(groups, (count, 1))
+    order = rng.permuted(order, axis=1) if _is_reshuffled(settings) else order
+    return order[:, : len(groups) - len(groups) % settings.blocks]
+
+
+def _drawn_shape(n: int, blocks: int) -> tuple[int, int]:
+    """How many blocks a step scores, and how many points of each."""
+    drawn = min(blocks, _MOST_BLOCKS_A_STEP)
+    return drawn, min(n // blocks, max(_ROWS_A_STEP // drawn, 32))
+
+
+def _draw(settings: Settings, n: int, rng: np.random.Generator, count: int) -> Rows:
+    (drawn, size), length = _drawn_shape(n, settings.blocks), n // settings.blocks
+
+    def once() -> Rows:
+        if _is_reshuffled(settings):
+            return rng.choice(n, (drawn, size), replace=False)
+        starts = length * rng.choice(settings.blocks, (drawn, 1), replace=False)
+        return np.asarray(starts + rng.choice(length, size, replace=False))
+
+    return np.stack([once() for _ in range(count)])
+
+
+def _foreseen(scores: Tensor, overshoots: Tensor, rate: float, settings: Settings) -> Tensor:
     # A step towards a block with far points steepens the end ramps, and so raises that block's own
     # score. Counting the rise now keeps it from passing for the median when those slopes cross 0.
-    return median_block(scores if settings.bounded else scores + rate * overshoots.square())
+    return scores if settings.bounded else scores + rate * overshoots.square()
 
 
 def _overshoot(points: Tensor) -> Tensor:
@@ -145,10 +200,3 @@ def _is_reshuffled(settings: Settings) -> bool:
 def _group_count(n: int, settings: Settings) -> int:
     blocks = settings.blocks
     return min(n, blocks * max(3, _GROUPS // blocks)) if _is_reshuffled(settings) else blocks
-
-
-def _ordered(
-    data: Sequence[Array], settings: Settings, rngs: Rngs, used: int, device: torch.device
-) -> Tensor:
-    orders = [block_order(len(data[0]), settings.partition, rng)[:used] for rng in rngs]
-    return as_batch([points[order] for points, order in zip(data, orders, strict=True)], device)

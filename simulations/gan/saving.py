@@ -4,12 +4,15 @@ from dataclasses import fields
 from os import PathLike
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import BaseModel
 
 from simulations.array_files import read_arrays, write_arrays
 from simulations.gan.frame import BoxFrame, Frame, QuantileFrame
 from simulations.gan.networks import Layer
+from simulations.gan.planning import Plan
 from simulations.gan.settings import Settings
+from simulations.gan.snapping import Snapping
 from simulations.gan.trainer import Trained
 
 _FRAMES: dict[str, type[Frame]] = {"box": BoxFrame, "quantile": QuantileFrame}
@@ -23,15 +26,17 @@ class Header(BaseModel):
     sampling_state: dict[str, Any]
 
 
-def write_model(path: str | PathLike[str], header: Header, trained: Trained, frame: Frame) -> None:
-    arrays = {f"frame.{field.name}": getattr(frame, field.name) for field in fields(frame)}
+def write_model(path: str | PathLike[str], header: Header, trained: Trained, plan: Plan) -> None:
+    arrays: dict[str, Any] = {"outliers": plan.set_aside}
+    for name, part in ("frame", plan.frame), ("snapping", plan.snapping):
+        arrays |= {f"{name}.{field.name}": getattr(part, field.name) for field in fields(part)}
     for network, layers in ("generator", trained.generator), ("critic", trained.critic or []):
         for index, (weights, biases) in enumerate(layers):
             arrays |= {f"{network}.{index}.weights": weights, f"{network}.{index}.biases": biases}
     write_arrays(path, header, arrays)
 
 
-def read_model(path: str | PathLike[str]) -> tuple[Header, Trained, Frame]:
+def read_model(path: str | PathLike[str]) -> tuple[Header, Trained, Plan]:
     header, arrays = read_arrays(path, Header, "MoMGAN")
 
     def layers(network: str) -> list[Layer]:
@@ -41,6 +46,15 @@ def read_model(path: str | PathLike[str]) -> tuple[Header, Trained, Frame]:
             for i in range(count)
         ]
 
-    kind = _FRAMES[header.settings.frame]
-    frame = kind(*(arrays[f"frame.{field.name}"] for field in fields(kind)))
-    return header, Trained(layers("generator"), layers("critic") or None), frame
+    def part(name: str, kind: Any) -> Any:
+        return kind(*(arrays[f"{name}.{field.name}"] for field in fields(kind)))
+
+    trained = Trained(layers("generator"), layers("critic") or None)
+    if "screen" in header.parameters:
+        snapping, set_aside = part("snapping", Snapping), arrays["outliers"]
+    else:
+        # Such a file comes from a fit that neither screened nor snapped, and does not record n.
+        header.parameters |= {"screen": False, "snap": False}
+        snapping, set_aside = Snapping.none(len(trained.generator[-1][1])), np.zeros(0, dtype=bool)
+    frame = part("frame", _FRAMES[header.settings.frame])
+    return header, trained, Plan(header.settings, frame, snapping, set_aside)

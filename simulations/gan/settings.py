@@ -50,6 +50,16 @@ class Settings(BaseModel):
     critic_learning_rate: Positive = 1.0
     batch_size: Batch = 1
     clip: Positive = 1.0
+    block_places: Count = 1
+    """What a network critic's median block is filled up to, whatever K the data lead to."""
+
+    def batch_block(self, n: int) -> int:
+        """How many of n points a block of a network critic's batch holds."""
+        return min(self.batch_size, n) // self.blocks
+
+    def shared(self) -> "Settings":
+        """What the members of one stack have in common."""
+        return self.model_copy(update={"blocks": 1, "batch_size": 1, "block_places": 1})
 
 
 def resolve_settings(options: Mapping[str, Any], n: int, p: int) -> Settings:

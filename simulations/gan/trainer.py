@@ -1,4 +1,4 @@
-"""The one training loop: a stack of independent MoM-GANs that share their settings."""
+"""The one training loop: a stack of independent MoM-GANs that share all settings but K."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Critic(Protocol):
 
 @dataclass(frozen=True)
 class _Recipe:
-    critic: Callable[[Sequence[Array], Settings, Rngs], Critic]
+    critic: Callable[[Sequence[Array], Sequence[Settings], Rngs], Critic]
     optimiser: Callable[[StackedNetwork], RMSProp]
     anneals: bool
 
@@ -52,9 +52,13 @@ class Trained:
 
 
 def train(
-    data: Sequence[Array], settings: Settings, seeds: Sequence[int], mixings: Sequence[Array] = ()
+    data: Sequence[Array],
+    members: Sequence[Settings],
+    seeds: Sequence[int],
+    mixings: Sequence[Array] = (),
 ) -> list[Trained]:
     """Train one replica on each data set (n, p), in working coordinates, from its own seed."""
+    settings = members[0]
     recipe, device = _RECIPES[settings.critic], torch.device(settings.device)
     generator_rngs, latent_rngs, critic_rngs = zip(
         *(np.random.default_rng(seed).spawn(3) for seed in seeds), strict=True
@@ -65,7 +69,7 @@ def train(
         project_weights(network, settings)
         generator = StackedGenerator(network, settings, mixings)
         optimiser = recipe.optimiser(network)
-        critic = recipe.critic(data, settings, critic_rngs)
+        critic = recipe.critic(data, members, critic_rngs)
         latents = latent_batches(settings, latent_rngs)
 
         steps = settings.steps

@@ -17,8 +17,8 @@ from simulations.studies.sweep import Value, Variant, full_label, text_of
 from simulations.validation import positive_number
 
 _IN_WORDS = {
-    "blocks", "partition", "critic", "bounded", "support", "frame", "latent_dim", "fixed_latents",
-    "device", "random_state",
+    "blocks", "outliers", "screen", "snap", "partition", "critic", "bounded", "support", "frame",
+    "latent_dim", "fixed_latents", "device", "random_state",
 }  # fmt: skip
 _SYMBOLS = {"radius": "r", "spectral_bound": "M"}
 
@@ -123,13 +123,22 @@ def _describe(
 def _summarise(gan: MoMGAN) -> str:
     if gan.steps == 0:
         return "the generator before its first step"
-    parts = [f"K = {gan.blocks}" + ("" if gan.blocks == 1 else f" {gan.partition}")]
+    is_plain = gan.blocks == 1 or (gan.blocks == "auto" and gan.outliers == 0)
+    parts = [f"K = {_of_n(gan.blocks)}" + ("" if is_plain else f" {gan.partition}")]
+    if gan.outliers is not None:
+        parts.append(f"told outliers = {_of_n(gan.outliers)}")
+    if is_plain:
+        parts.append("no median and no screening")
+    else:
+        parts.append("screening and the median" if gan.screen else "the median alone")
     parts.append(f"{gan.critic} critic ({'bounded' if gan.bounded else 'unbounded'})")
     is_cube = gan.support is not None and all(np.all(np.equal(gan.support[i], i)) for i in (0, 1))
     held = "the cube" if is_cube else "a box"
     parts.append("free generator" if gan.support is None else f"generator held in {held}")
     if gan.frame == "quantile":
         parts.append("quantile frame")
+    if gan.snap is True:
+        parts.append("signs and whole numbers kept")
     if gan.latent_dim is not None:
         parts.append(f"latent dimension {gan.latent_dim}")
     if gan.fixed_latents is not None:
@@ -139,3 +148,7 @@ def _summarise(gan: MoMGAN) -> str:
             text = f"{value:g}" if isinstance(value, float) else value
             parts.append(f"{_SYMBOLS.get(name, name)} = {text}")
     return ", ".join(parts)
+
+
+def _of_n(option: object) -> str:
+    return f"{text_of(option)}(n)" if callable(option) else str(option)

@@ -44,14 +44,14 @@ def rates_study(
 ) -> Study:
     """MoM-GAN and its rivals on a Hölder target with far outliers.
 
-    K is 21 by default, or 4·outliers + 1 if that is more. "quick" has fewer sizes, seeds and steps,
-    and only shows that everything runs.
+    No row is screened, so the median alone protects them. K is 21 by default, or 4·outliers + 1 if
+    that is more. "quick" has fewer sizes, seeds and steps, and only shows that everything runs.
     """
     check_choice("profile", profile, "quick", "default", "full")
     quick = profile == "quick"
     outliers = whole_number("outliers", outliers, least=0)
     blocks = max(21, 4 * outliers + 1) if blocks is None else blocks
-    shared: dict[str, Any] = {"device": device, "steps": 600 if quick else None}
+    shared: dict[str, Any] = {"screen": False, "device": device, "steps": 600 if quick else None}
     methods: dict[str, Estimator | CleanSample] = {
         MOM_GAN: MoMGAN(blocks, **shared),
         WGAN: MoMGAN(1, **shared),
@@ -59,9 +59,9 @@ def rates_study(
         ALGORITHM_1: MoMGAN(blocks, critic="clipped", **shared),
     }
     if profile == "full":
-        methods[DEEP] = MoMGAN(blocks, critic="deep", device=device)
+        methods[DEEP] = MoMGAN(blocks, screen=False, critic="deep", device=device)
         methods[THEOREM] = MoMGAN.theorem(blocks, device=device)
-        methods[UNTRAINED] = MoMGAN(1, steps=0, support=(0, 1), device=device)
+        methods[UNTRAINED] = MoMGAN(1, screen=False, steps=0, support=(0, 1), device=device)
     if n is None:
         # Elsewhere a generator's error at the largest n is too small to resolve.
         is_refined = set(np.ravel(b)) == {1} and set(p) <= {1, 2}

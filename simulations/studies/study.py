@@ -197,11 +197,12 @@ def _expand(entries: Any, name: Any = None, is_target: bool = False) -> list[Var
 
 
 def _in_a_box(method: Any) -> Any:
-    """A quantile frame would estimate the marginals itself, and be credited to the networks."""
+    """What a quantile frame or snapping gained would be credited to the networks."""
     if type(method) is not MoMGAN:
         return method
     frame = "box" if method.frame == "auto" else method.frame
-    return clone(method).set_params(frame=frame, random_state=None)
+    snap = False if method.snap == "auto" else method.snap
+    return clone(method).set_params(frame=frame, snap=snap, random_state=None)
 
 
 _NEEDS = {

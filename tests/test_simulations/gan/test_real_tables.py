@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 import torch
 from scipy import stats
+from simulations.gan.suspects import suspect_rows
 
 import simulations as sim
 from simulations.gan import ridge_blocks
 from simulations.gan.ramps import fans_for_box
-from simulations.gan.suspects import suspect_rows
 
 LAWS = {
     "uniform": stats.uniform(),

@@ -1,0 +1,1 @@
+"""Finds the rows of a table that stand apart from the rest."""

@@ -1,0 +1,77 @@
+"""What else is set aside once the user has said how many outliers there may be."""
+
+import itertools
+
+import numpy as np
+
+from simulations.screening.breaks import Valley, valleys
+from simulations.screening.columns import Rows
+from simulations.screening.groups import ENDS, widths
+from simulations.screening.views import (
+    lengths,
+    neighbour_distances,
+    projections,
+    radii,
+    some_rows,
+    whitened_by_core,
+)
+from simulations.validation import Array
+
+_FENCE_RATIO = 5
+_OUTER_SHARE = 0.1
+_CLUMP_DENSITY = 1.5
+
+
+def fits(size: float, allowance: int) -> bool:
+    """A group takes in a few clean rows with it, and so may be a little larger than allowed."""
+    return allowance > 0 and size <= 1.25 * allowance + 2
+
+
+def isolated_rows(points: Array, allowance: int, fence: float) -> tuple[Rows, Array]:
+    """The rows that are far more isolated than any clean row need be, and every row's isolation.
+
+    The `allowance` most isolated rows are left out of the yardstick, so no gap is needed.
+    `fence` is the margin, in widths.
+    """
+    n = len(points)
+    whitened = whitened_by_core(points, n - max(allowance, n // 4))
+    scores = neighbour_distances(whitened, allowance)
+    rest = np.argpartition(scores, n - allowance - 1)[: n - allowance]
+    usual = np.quantile(scores[rest], ENDS[1])
+    width = np.median(widths(some_rows(whitened[rest])))
+    reach = lengths(whitened)
+    # In a hole, or beside a curve, a row can be isolated at a fraction of a width.
+    is_inside = reach <= np.quantile(reach[rest], ENDS[1])
+    in_hole = is_inside & (scores > _FENCE_RATIO * usual)
+    return np.flatnonzero(in_hole | (scores > np.hypot(usual, fence * width))), scores
+
+
+def clumped_rows(points: Array, allowance: int) -> Rows:
+    """The excess rows of the largest clump in the outer tenth of some view, if it fits."""
+    n = len(points)
+    most = min(allowance + int(_OUTER_SHARE * n), n // 2)
+    largest, members = 0, points[:0]
+    for scores in itertools.chain(points.T, -points.T, radii(points), projections(points, most)):
+        ordered = np.sort(scores)
+        for valley in valleys(ordered, most):
+            excess, low, high = _clump(ordered, valley)
+            if excess > largest and fits(excess, allowance):
+                largest, members = excess, points[(low <= scores) & (scores <= high)]
+    if not largest:
+        return np.empty(0, np.intp)
+    distances = lengths(points - np.median(members, axis=0))
+    return np.argsort(distances, kind="stable")[: min(largest, allowance)]
+
+
+def _clump(ordered: Array, valley: Valley) -> tuple[int, float, float]:
+    """The stretch with the most rows beyond what the valley's density explains, and how many."""
+    flank = ordered[valley.flank]
+    density = (len(flank) - 1) / (flank[-1] - flank[0])
+    scores = ordered[valley.flank.start :]
+    gain = np.arange(len(scores)) - _CLUMP_DENSITY * density * (scores - flank[-1])
+    peak = (valley.peak.start + valley.peak.stop) // 2 - valley.flank.start
+    first, last = gain[: peak + 1].argmin(), peak + gain[peak:].argmax()
+    length = scores[last] - scores[first]
+    beyond = np.searchsorted(scores, scores[last] + length, "right") - last - 1
+    # In a tail the density falls about geometrically from one side of the clump to the other.
+    return round(last - first + 1 - np.sqrt(density * length * beyond)), scores[first], scores[last]

@@ -1,0 +1,128 @@
+"""Groups of rows that a gap parts from the rest, and how many widths away they lie."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from simulations.screening.breaks import FAINT, breaks, valleys
+from simulations.screening.columns import Rows
+from simulations.screening.views import (
+    THINNEST,
+    Whitening,
+    can_whiten,
+    lengths,
+    principal_scores,
+    projections,
+    radii,
+    some_rows,
+)
+from simulations.validation import Array, Mask
+
+NEAREST = 0.5
+"""A group at fewer widths than this is not distant."""
+ENDS = 0.01, 0.99
+"""A width runs between these quantiles."""
+_NEAR_EDGE = 0.1
+_MOST_JUDGED_ROWS = 256
+_LIKE_SIZES = 3
+_SAME_GROUP = 0.99
+
+
+@dataclass(frozen=True, eq=False)
+class DistantGroup:
+    """Rows that a gap parts from the rest of a table.
+
+    Attributes
+    ----------
+    rows : ndarray of int
+        Their positions in the table, from 0.
+    distance : float
+        How far nine in ten of them lie past the rest's 99% point, in widths. A width runs from the
+        rest's 1% point to its 99% point.
+    """
+
+    rows: Rows
+    distance: float
+
+
+def column_groups(points: Array) -> Iterator[DistantGroup]:
+    for column in points.T:
+        for scores in column, -column:
+            for inside, distance in _groups_along(scores, views=points.shape[1]):
+                yield DistantGroup(np.flatnonzero(inside), distance)
+
+
+def joint_groups(points: Array) -> Iterator[DistantGroup]:
+    most, judged = (len(points) - 1) // 2, list[Mask]()
+    around = (
+        scores >= ordered[-size]
+        for scores in radii(points)
+        for ordered in [np.sort(scores)]
+        for size in breaks(ordered, most)
+    )
+    along = (inside for scores in projections(points, most) for inside, _ in _groups_along(scores))
+    for inside in itertools.chain(around, along):
+        if all((inside & old).sum() < _SAME_GROUP * (inside | old).sum() for old in judged):
+            judged.append(inside)
+            if (distance := _distance(points[inside], points[~inside])) >= NEAREST:
+                yield DistantGroup(np.flatnonzero(inside), distance)
+
+
+def _groups_along(scores: Array, views: int = 1) -> Iterator[tuple[Mask, float]]:
+    """The distant groups at the upper end of a line, and their distances."""
+    n, ordered = len(scores), np.sort(scores)
+    for size in breaks(ordered, (n - 1) // 2, FAINT / views, views):
+        low, high = ordered[np.rint(np.multiply(ENDS, n - size - 1)).astype(int)]
+        gap = ordered[n - size + int(_NEAR_EDGE * size)] - high
+        if gap >= NEAREST * (high - low) > 0:
+            yield scores >= ordered[-size], float(gap / (high - low))
+
+
+def _distance(group: Array, rest: Array) -> float:
+    """In coordinates that make the rest round: along the way to the group, or from the centre.
+
+    One of several clusters can lie far off the plane of the others, in widths across that plane.
+    So where the rest has modes of about the group's size, its greatest width counts.
+    """
+    share, p = len(group) / len(rest), group.shape[1]
+    group, rest = some_rows(group, _MOST_JUDGED_ROWS), some_rows(rest, max(2048, 8 * p))
+    leading = principal_scores(Whitening.of(rest, jointly=False)(rest))
+    has_modes = p > 1 and _has_modes(leading, share)
+    jointly = can_whiten(rest) and not has_modes
+    whitening = Whitening.of(rest, jointly)
+    # Any new row looks long to a covariance from few rows.
+    group, rest = whitening(group) * np.sqrt(1 - jointly * p / len(rest)), whitening(rest)
+    least = widths(leading)[0] if has_modes else THINNEST
+    low, high = np.quantile(lengths(rest), ENDS)
+    edge = np.quantile(lengths(group), _NEAR_EDGE)
+    around = (edge - high) / max(np.median(widths(rest)), high - low, least)
+
+    total = group.sum(axis=0)
+    # A row has no say in the direction that it is measured along.
+    others = total - group
+    reach = np.einsum("ij,ij->i", group, others) / lengths(others).clip(THINNEST)
+    low, high = np.quantile(rest @ total / max(np.linalg.norm(total), THINNEST), ENDS)
+    return float(max(around, (np.quantile(reach, _NEAR_EDGE) - high) / max(high - low, least)))
+
+
+def widths(points: Array) -> Array:
+    """Of each column."""
+    return np.asarray(np.ptp(np.quantile(points, ENDS, axis=0), axis=0))
+
+
+def _has_modes(axes: Array, share: float) -> bool:
+    """Whether some axis has a valley from both sides, which a skewed law has from one only."""
+    n = len(axes)
+    for ordered in np.sort(axes, axis=0).T:
+        mirrored = valleys(-ordered[::-1], n)
+        for valley in valleys(ordered, n):
+            smaller = min(valley.above, n - valley.above) / n
+            if 1 / _LIKE_SIZES <= smaller / share <= _LIKE_SIZES and any(
+                n - other.flank.stop < valley.flank.stop
+                and valley.flank.start < n - other.flank.start
+                for other in mirrored
+            ):
+                return True
+    return False

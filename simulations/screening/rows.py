@@ -1,0 +1,235 @@
+"""Screening: which rows to set aside, with or without a limit on their number."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from simulations.screening.allowance import clumped_rows, fits, isolated_rows
+from simulations.screening.columns import Exceptions, Rows, standardise
+from simulations.screening.groups import NEAREST, DistantGroup, column_groups, joint_groups
+from simulations.validation import (
+    Array,
+    Mask,
+    as_points,
+    check_memory,
+    real_number,
+    round_down,
+    takes_arguments,
+)
+
+Allowance = float | Callable[[int], float] | None
+
+MAX_COLUMNS = 1024
+# A quarter, and the few clean rows that a group takes in with it.
+_LARGEST_SHARE = 0.26
+_WIDTHS_PER_SHARE = 25
+_MOST_WIDTHS = 4
+_SMALL_SHARE = 0.05
+_FEWEST_ROWS = 8
+_ROUNDS = 8
+_CLUMPS = 3
+_FENCE, _HEDGED_FENCE = 0.7, 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Screening:
+    """What `screen_rows` found.
+
+    Attributes
+    ----------
+    outliers : ndarray of bool, shape (n,)
+        The rows that are set aside.
+    kept_groups : list of DistantGroup
+        The distant groups among the other rows, the farthest first.
+    """
+
+    outliers: Mask
+    kept_groups: list[DistantGroup]
+
+
+def screen_rows(X: ArrayLike, outliers: Allowance = None) -> Screening:
+    """Find the rows of a table that stand apart, as `MoMGAN` does before it trains.
+
+    Parameters
+    ----------
+    X : array or data frame, shape (n, p)
+    outliers : int, float or callable, optional
+        The most outliers that there may be: a count, a share below 1, or a function of n. No more
+        rows than that are set aside, and at least half as many. By default only groups that a gap
+        parts from the rest are, if they are remote for their size.
+
+    Returns
+    -------
+    Screening
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(1000, 2))
+    >>> X[:3] += 50
+    >>> X[600:] += 20
+    >>> found = screen_rows(X)
+    >>> found.outliers.nonzero()[0].tolist(), [len(group.rows) for group in found.kept_groups]
+    ([0, 1, 2], [400])
+    """
+    points = as_points("X", X)
+    check_table_size(points)
+    allowance, mask = allowance_of(outliers, len(points)), np.zeros(len(points), dtype=bool)
+    mask[odd_rows(points, allowance, spare=allowance or 0, hedges=True)[:allowance]] = True
+    return Screening(mask, kept_groups(points, mask)[0])
+
+
+def check_table_size(points: Array) -> None:
+    n, p = points.shape
+    if p > MAX_COLUMNS:
+        raise ValueError(f"X may have at most {MAX_COLUMNS} columns, got {p}; rows are points")
+    check_memory(f"a table of {n} × {p} values", 80 * n * p)
+
+
+def allowance_of(outliers: Allowance, n: int) -> int | None:
+    """The number of rows that `outliers` stands for, rounded down."""
+    if outliers is None:
+        return None
+    is_number = isinstance(outliers, Real) and not isinstance(outliers, bool)
+    if callable(outliers) and takes_arguments(outliers, 1):
+        count = round_down(real_number(f"outliers({n})", outliers(n), 0))
+    elif is_number and not callable(outliers) and 0 <= outliers < 1:
+        count = round_down(float(outliers) * n)
+    elif is_number and not callable(outliers) and outliers >= 1 and outliers % 1 == 0:
+        count = int(outliers)
+    else:
+        raise ValueError(
+            f"outliers must be a count, a share below 1 or a function of n, got {outliers!r}"
+        )
+    if 2 * count >= n:
+        raise ValueError(
+            f"outliers must be fewer than half of the {n} rows, which is all that a median "
+            f"withstands, got {count}"
+        )
+    return count
+
+
+def kept_groups(points: Array, set_aside: Mask) -> tuple[list[DistantGroup], Mask]:
+    """The distant groups that are left, and the rows of the bulk: all else but the remote ones."""
+    kept = np.flatnonzero(~set_aside)
+    remote, distant = _groups(*standardise(points[kept]))
+    named, groups, bulk = set_aside.copy(), [], ~set_aside
+    for group in _farthest_first(remote + distant):
+        rows = kept[group.rows]
+        # Several views see one group, each with a few rows more or fewer.
+        if named[rows].mean() < 0.5:
+            groups.append(DistantGroup(rows[~named[rows]], group.distance))
+            named[rows] = True
+    if 2 * _count(remote) < len(kept):
+        for group in remote:
+            bulk[kept[group.rows]] = False
+    return groups, bulk
+
+
+def odd_rows(
+    points: Array, allowance: int | None = None, spare: int = 0, hedges: bool = False
+) -> Rows:
+    """The rows that stand apart, the oddest first.
+
+    Without an `allowance` these are the remote groups. With one they are whatever fits in it, and
+    so may be more in all. A remote group fits if it is up to `spare` rows larger. Outliers at the
+    edge of the bulk look like its tail, so a screen that `hedges` uses half its allowance at least.
+    """
+    n = len(points)
+    if allowance == 0:
+        return np.empty(0, np.intp)
+    scaled, exceptions = standardise(points)
+    remote, distant = _groups(scaled, exceptions)
+    if 2 * (count := _count(remote)) >= n:
+        raise ValueError(
+            f"{count} of the {n} rows have an outlying value in some column, and a median "
+            "withstands fewer than half; mend those cells, or fit fewer columns"
+        )
+    chosen = np.zeros(n, dtype=bool)
+    if allowance is None:
+        for group in remote:
+            chosen[group.rows] = True
+        return np.flatnonzero(chosen)
+
+    rank = np.zeros(n)
+    for group in remote + distant:
+        size, left = (~chosen[group.rows]).sum(), allowance - chosen.sum()
+        if fits(size, left) or (group in remote and size <= left + spare):
+            chosen[group.rows] = True
+            rank[group.rows] = np.maximum(rank[group.rows], group.distance)
+    isolation = np.zeros(n)
+    if scaled.size:
+        for _ in range(_CLUMPS):
+            rest, left = np.flatnonzero(~chosen), allowance - int(chosen.sum())
+            if left < 2 or not len(clump := clumped_rows(scaled[rest], left)):
+                break
+            chosen[rest[clump]], rank[rest[clump]] = True, NEAREST / 2
+        isolated, isolation = isolated_rows(scaled, allowance, _HEDGED_FENCE if hedges else _FENCE)
+        chosen[isolated] = True
+    for column in exceptions:
+        if (~chosen[column.rows]).sum() <= allowance - chosen.sum():
+            chosen[column.rows] = True
+    if hedges and scaled.size and (missing := allowance // 2 - chosen.sum()) > 0:
+        chosen[np.argsort(np.where(chosen, 0, -isolation), kind="stable")[:missing]] = True
+    rows = np.flatnonzero(chosen)
+    return rows[np.lexsort([-isolation[rows], -rank[rows]])]
+
+
+def _groups(
+    scaled: Array, exceptions: list[Exceptions]
+) -> tuple[list[DistantGroup], list[DistantGroup]]:
+    """The remote groups, and the other distant ones. Each list has the farthest first."""
+    n = len(scaled)
+    remote, distant = _peel(scaled, n)
+    for column in exceptions:
+        is_code = column.error_codes(n)
+        if is_code.any():
+            remote.append(DistantGroup(column.rows[is_code], math.inf))
+        rows, values = column.rows[~is_code], column.offsets[~is_code, None]
+        if len(rows) >= _FEWEST_ROWS:
+            found = _peel(standardise(values)[0], len(rows))[0]
+            remote += [replace(group, rows=rows[group.rows]) for group in found]
+    if 2 * _count(remote) >= n:
+        # Where no bulk would be left, the large groups are modes.
+        distant += [group for group in remote if len(group.rows) > _SMALL_SHARE * n]
+        remote = [group for group in remote if len(group.rows) <= _SMALL_SHARE * n]
+    return _farthest_first(remote), _farthest_first(distant)
+
+
+def _peel(scaled: Array, n: int) -> tuple[list[DistantGroup], list[DistantGroup]]:
+    """Takes remote groups off in rounds, as one can hide another."""
+    rest = np.arange(len(scaled))
+    remote: list[DistantGroup] = []
+    distant: list[DistantGroup] = []
+    for _ in range(_ROUNDS):
+        if len(rest) < max(_FEWEST_ROWS, n / 2) or not scaled.size:
+            break
+        points = scaled[rest]
+        distant = list(column_groups(points))
+        if not any(_is_remote(group, n) for group in distant):
+            distant += joint_groups(points)
+        distant = [replace(group, rows=rest[group.rows]) for group in distant]
+        if not (found := [group for group in distant if _is_remote(group, n)]):
+            break
+        remote, distant = remote + found, []
+        rest = np.setdiff1d(rest, np.concatenate([group.rows for group in found]), True)
+    return remote, distant
+
+
+def _is_remote(group: DistantGroup, n: int) -> bool:
+    """The larger a group, the likelier it is a real mode, and the further out it has to lie."""
+    share = len(group.rows) / n
+    return share <= _LARGEST_SHARE and group.distance >= min(
+        _WIDTHS_PER_SHARE * share, _MOST_WIDTHS
+    )
+
+
+def _count(groups: list[DistantGroup]) -> int:
+    return len(np.unique(np.concatenate([group.rows for group in groups]))) if groups else 0
+
+
+def _farthest_first(groups: Iterable[DistantGroup]) -> list[DistantGroup]:
+    return sorted(groups, key=lambda group: -group.distance)
