@@ -36,14 +36,15 @@ def isolated_rows(points: Array, allowance: int, fence: float) -> tuple[Rows, Ar
     n = len(points)
     whitened = whitened_by_core(points, n - max(allowance, n // 4))
     scores = neighbour_distances(whitened, allowance)
-    rest = np.argpartition(scores, n - allowance - 1)[: n - allowance]
+    rest, suspects = np.split(np.argpartition(scores, n - allowance - 1), [n - allowance])
     usual = np.quantile(scores[rest], ENDS[1])
     width = np.median(widths(some_rows(whitened[rest])))
     reach = lengths(whitened)
     # In a hole, or beside a curve, a row can be isolated at a fraction of a width.
     is_inside = reach <= np.quantile(reach[rest], ENDS[1])
     in_hole = is_inside & (scores > _FENCE_RATIO * usual)
-    return np.flatnonzero(in_hole | (scores > np.hypot(usual, fence * width))), scores
+    is_isolated = in_hole | (scores > np.hypot(usual, fence * width))
+    return suspects[is_isolated[suspects]], scores
 
 
 def clumped_rows(points: Array, allowance: int) -> Rows:

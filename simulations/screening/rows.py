@@ -175,7 +175,7 @@ def odd_rows(
     if hedges and scaled.size and (missing := allowance // 2 - chosen.sum()) > 0:
         chosen[np.argsort(np.where(chosen, 0, -isolation), kind="stable")[:missing]] = True
     rows = np.flatnonzero(chosen)
-    return rows[np.lexsort([-isolation[rows], -rank[rows]])]
+    return rows[np.lexsort([-isolation[rows], -rank[rows]])][: (n - 1) // 2]
 
 
 def _groups(
