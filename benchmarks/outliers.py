@@ -1,7 +1,7 @@
 """`MoMGAN` against a tight cluster of outliers at every distance, beside a trimmed sample.
 
 A width runs from the clean law's 1% point to its 99% point along the diagonal, and the cluster lies
-some widths past the 99% point. The screen was tuned on other seeds, and on the last three laws
+some widths past the 99% point. The screen was tuned on other seeds, and on the last four laws
 only. Name any of line, plane, shares and figure to run only those.
 """
 
@@ -38,9 +38,10 @@ class Scaled(sim.Uniform):
 
 
 LAWS = {
-    "Beta mixture": lambda p: sim.BetaMixture(p, (2, 1, 1), (2, 12, 6), (9, 4, 14)),
+    "Two waves": lambda p: sim.HolderTarget(p, 2.5, amplitude=0.9, frequency=2, concentration=0),
     "Logistic": lambda p: Scaled(p, stats.logistic()),
     "Weibull": lambda p: Scaled(p, stats.weibull_min(1.3)),
+    "Beta mixture": lambda p: sim.BetaMixture(p, (2, 1, 1), (2, 12, 6), (9, 4, 14)),
     "Hölder": sim.HolderTarget,
     "Gaussian": lambda p: Scaled(p, stats.norm()),
     "Lognormal": lambda p: Scaled(p, stats.lognorm(0.7)),
@@ -53,7 +54,7 @@ class Setting:
         self.target, self.count, self.seeds = (
             LAWS[law](p),
             int(share * N),
-            range(2700, 2700 + seeds),
+            range(2800, 2800 + seeds),
         )
         points, self.way = self.target.sobol(2**16), np.ones(p) / np.sqrt(p)
         low, high = np.quantile(points @ self.way, [0.01, 0.99])
@@ -150,8 +151,9 @@ def shares():
 def figure():
     found = pd.read_csv(DOCS / "outliers-p1.csv").query("share == 0.02")
     styles = curve_styles({name: name == CLEAN for name in found["method"].unique()})
-    drawn = Figure((11, 7.4), layout="constrained")
-    for ax, law in zip(drawn.subplots(2, 3, sharex=True, sharey=True).flat, LAWS, strict=True):
+    drawn = Figure((13, 7.2), layout="constrained")
+    *panels, spare = drawn.subplots(2, 4, sharey=True).flat
+    for ax, law in zip(panels, LAWS, strict=True):
         for method, curve in found[found["law"] == law].groupby("method", sort=False):
             style, at = styles[method], range(len(DISTANCES))
             look = {"color": style.colour, "marker": style.marker, "linestyle": style.dashes}
@@ -162,14 +164,13 @@ def figure():
         ax.set(title=law, yscale="log", ylim=(2.5, 100), xticks=at, xticklabels=DISTANCES)
         ax.set_yticks([3, 10, 30, 100], ["3", "10", "30", "100"])
         lighten(ax)
-    drawn.legend(
-        *ax.get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False
-    )
+    spare.set_axis_off()
+    spare.legend(*ax.get_legend_handles_labels(), loc="center", frameon=False)
     drawn.supylabel("$W_1$ error, in thousandths of a width", fontsize=11)
     drawn.supxlabel(
         "The cluster's distance past the 99% point, in widths (not to scale)\n\n"
-        "60 of 3000 points on the line are a tight cluster. Means of 8 seeds, with standard errors. "
-        "Given K, and for the median alone, K = 241.\nThe first three curves screen the rows and "
+        "60 of 3000 points on the line form a cluster. Means of 8 seeds, with standard errors."
+        " Given K, and for the median alone, K = 241.\nThe first three curves screen the rows and "
         "then use the median. The trimmed sample drops 60 points at each end.",
         fontsize=10,
     )

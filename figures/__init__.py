@@ -7,6 +7,7 @@ from figures.images import grid_figure, grid_plot
 from figures.measured import bounds_and_errors_figure
 from figures.rates import rate_figure, rate_plot
 from figures.report import evidence_plot, html_report
+from figures.samples import sample_figure
 from figures.sweeps import study_figures, sweep_plot
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "probability_plot",
     "rate_figure",
     "rate_plot",
+    "sample_figure",
     "study_figures",
     "sweep_plot",
     "terms_plot",

@@ -112,6 +112,9 @@ def fit(
     /,
     *,
     method: Method = "momgan",
+    outliers: float | None = None,
+    support: tuple[float, float] | None = None,
+    no_screen: bool = False,
     blocks: int | Literal["auto"] | None = None,
     critic: Literal["ridge", "deep", "clipped"] | None = None,
     divergence: Literal["js", "kl", "hellinger", "tv"] | None = None,
@@ -134,8 +137,15 @@ def fit(
     method
         A generator: momgan, or wgan, which has no defence against outliers. A Gaussian: jsgan,
         tvgan, fgan, matrix-depth, mcd or mean. A location: tukey or median. Or deepest-regression.
+    outliers
+        The most outliers that there may be, as a count or a share below 1. It sets K, and no more
+        rows are set aside. Default: only groups far from the rest are set aside.
+    support
+        The least and the greatest value that a generator may give, in every column.
+    no_screen
+        Set no row aside, so that the median alone resists outliers, as in the paper.
     blocks
-        K of a MoM-GAN. Default: auto, which chooses it from the data.
+        K of a MoM-GAN. Default: auto, which follows --outliers or the data.
     critic
         The critic of a MoM-GAN or WGAN; clipped is the paper's Algorithm 1. Default: ridge.
     divergence
@@ -161,6 +171,9 @@ def fit(
     from momgan.fit import run_fit
 
     options = {
+        "outliers": outliers,
+        "support": support,
+        "screen": False if no_screen else None,
         "blocks": blocks,
         "critic": critic,
         "divergence": divergence,

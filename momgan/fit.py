@@ -17,12 +17,12 @@ from simulations.tables import csv_marks, has_names, select_columns
 from simulations.validation import check_memory, whole_number
 
 _SAMPLE, _MODEL, _ESTIMATE, _ROWS = "sample.csv", "model.safetensors", "estimate.csv", "rows.csv"
-_LEVELS = {"5%": 0.05, "median": 0.5, "95%": 0.95}
-_OF_GENERATORS = ("blocks", "critic", "steps", "samples", "device")
+_OUTLIERS, _PICTURE = "outliers.csv", "sample.png"
+_OF_GENERATORS = ("blocks", "critic", "support", "steps", "samples", "device")
 _OF_GAMES = ("discriminator", "scatter", "steps", "samples", "device")
 # Each method's class in `simulations`, and the options that apply to it.
 _METHODS = {
-    "momgan": ("MoMGAN", _OF_GENERATORS),
+    "momgan": ("MoMGAN", ("outliers", "screen", *_OF_GENERATORS)),
     "wgan": ("MoMGAN", _OF_GENERATORS),
     "jsgan": ("JSGAN", _OF_GAMES),
     "tvgan": ("TVGAN", _OF_GAMES),
@@ -45,7 +45,7 @@ class _Output:
     reading: Reading
 
     def prepare(self, *names: str) -> None:
-        for name in _SAMPLE, _MODEL, _ESTIMATE, _ROWS:
+        for name in _SAMPLE, _MODEL, _ESTIMATE, _ROWS, *names:
             if not (self.folder / name).exists():
                 continue
             is_data = self.data.samefile(self.folder / name)
@@ -79,7 +79,8 @@ def run_fit(
 ) -> None:
     name, accepted = _METHODS[method]
     if unused := [option for option in options if option not in accepted]:
-        raise ValueError(f"--{unused[0]} does not apply to --method {method}")
+        flag = f"no-{unused[0]}" if options[unused[0]] is False else unused[0]
+        raise ValueError(f"--{flag} does not apply to --method {method}")
     if method == "wgan":
         if options.get("blocks", 1) not in ("auto", 1):
             raise ValueError(f"a WGAN has one block, got --blocks {options['blocks']}")
@@ -105,20 +106,23 @@ def run_fit(
 
 
 def _fit_generator(gan: Any, table: pd.DataFrame, count: int, output: _Output) -> None:
+    # Late, as the other methods need neither torch nor matplotlib.
+    from figures.samples import sample_figure
+    from momgan.fit_summary import column_figures, remarks
+    from momgan.output import figure_bytes
+
     gan.plan(table)
-    output.prepare(_SAMPLE, _MODEL)
+    files = _SAMPLE, _MODEL, _OUTLIERS, _PICTURE
+    output.prepare(*files)
     gan.fit(table).save(output.folder / _MODEL)
-    sample = gan.sample_frame(count)
-    output.write(_SAMPLE, sample, has_names(table))
-    quantiles = {
-        f"{source} {level}": points.quantile(share).to_numpy()
-        for level, share in _LEVELS.items()
-        for source, points in (("data", table), ("fit", sample))
-    }
-    used = gan.settings_
+    output.write(_SAMPLE, gan.sample_frame(count), has_names(table))
+    output.write(_OUTLIERS, pd.DataFrame({"row": np.flatnonzero(gan.outliers_) + 1}))
+    review, used = sim.review_fit(gan, table), gan.settings_
     title = f"{len(table)} rows, K = {used.blocks}, {used.critic} critic, {used.frame} frame"
-    _print_figures(title, sample.columns, quantiles)
-    print(f"{count} generated rows and the model are in {output.folder}")
+    _print_figures(title, table.columns, column_figures(review))
+    print(*remarks(review, has_options=gan.blocks != "auto" or not gan.screen), sep="\n")
+    write_atomically(output.folder / _PICTURE, figure_bytes(sample_figure(review), "png", dpi=120))
+    print(f"Wrote {', '.join(files)} in {output.folder}; the sample has {count} rows")
 
 
 def _fit_location(estimator: Any, table: pd.DataFrame, count: int, output: _Output) -> None:

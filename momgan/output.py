@@ -22,11 +22,14 @@ def save_table(table: pd.DataFrame, path: Path) -> None:
     write_atomically(path, csv_bytes(table))
 
 
+def figure_bytes(figure: Figure, kind: str, dpi: int = 200) -> bytes:
+    content = BytesIO()
+    # Without a date, the same numbers give the same file.
+    figure.savefig(content, format=kind, dpi=dpi, metadata={"CreationDate": None})
+    return content.getvalue()
+
+
 def save_figure(figure: Figure, folder: Path, stem: str) -> None:
     for name in figure_files(stem):
-        content = BytesIO()
-        kind = name.rpartition(".")[2]
-        # Without a date, the same numbers give the same file.
-        figure.savefig(content, format=kind, dpi=200, metadata={"CreationDate": None})
-        write_atomically(folder / name, content.getvalue())
+        write_atomically(folder / name, figure_bytes(figure, name.rpartition(".")[2]))
         figure.set_layout_engine("none")  # The first file has settled the layout.

@@ -25,6 +25,7 @@ from simulations.distances.measurement import Measurement
 if TYPE_CHECKING:
     from simulations.gan.estimator import DivergenceError, MoMGAN, fit_stack
     from simulations.gan.median import median_of_means
+    from simulations.gan.review import FitReview, review_fit
     from simulations.gan.search import BlockSearch, search_blocks
     from simulations.gan.staircase import ProofGenerator, proof_generator
     from simulations.huber.baselines import CoordinatewiseMedian, MinCovDet, SampleMean
@@ -59,6 +60,7 @@ if TYPE_CHECKING:
 _LATE = {
     "gan.estimator": ("DivergenceError", "MoMGAN", "fit_stack"),
     "gan.median": ("median_of_means",),
+    "gan.review": ("FitReview", "review_fit"),
     "gan.search": ("BlockSearch", "search_blocks"),
     "gan.staircase": ("ProofGenerator", "proof_generator"),
     "screening.groups": ("DistantGroup",),
@@ -114,6 +116,7 @@ __all__ = [
     "DivergenceError",
     "Estimator",
     "FarCluster",
+    "FitReview",
     "Forecast",
     "Gaussian",
     "GaussianCluster",
@@ -168,6 +171,7 @@ __all__ = [
     "read_study",
     "read_table",
     "regression_depth",
+    "review_fit",
     "run_study",
     "sample_grids",
     "screen_rows",

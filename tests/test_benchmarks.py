@@ -13,7 +13,7 @@ NOT_TIMED = {
     "Answer", "BlockSearch", "Claim", "CleanSample", "Contamination", "ConvergenceError", "Depths",
     "DivergenceError", "Estimator", "Finding", "Forecast", "Measurement", "MissingParameterError",
     "NetworkConstants", "Order", "Outcome", "Plot", "ProofGenerator", "Target", "TransformTarget",
-    "Trial", "download_images",
+    "Trial", "DistantGroup", "FitReview", "Screening", "download_images",
 }  # fmt: skip
 
 

@@ -2,7 +2,9 @@ from functools import partial
 
 import numpy as np
 import plain_momgan
+from sklearn.neighbors import LocalOutlierFactor
 
+import figures
 import simulations as sim
 from cases.case import case, rng
 
@@ -43,6 +45,31 @@ def _(width, steps):
         lambda: sim.fit_stack(gans, [X] * width),
         lambda: [plain_momgan.train(X, steps=steps, seed=seed) for seed in range(width)],
     )
+
+
+@case("fit_stack: a K for each", "{} fits of {:,} rows", (3, 700), (24, 7000), peer="one K for all")
+def _(width, n):
+    X, blocks = points(n, 2), range(5, 5 + 4 * width, 4)
+
+    def stack(counts):
+        gans = [sim.MoMGAN(K, steps=700, random_state=0) for K in counts]
+        return partial(sim.fit_stack, gans, [X] * width)
+
+    return stack(blocks), stack([blocks[width // 2]] * width)
+
+
+@case("screen_rows", "{:,} × {}", (700, 3), (70_000, 13), peer="scikit-learn's LOF")
+def _(n, p):
+    X = sim.Outliers(fraction=0.003).contaminate(points(n, p), rng())
+    peer = LocalOutlierFactor(n_neighbors=int(0.009 * n), contamination=0.003)
+    return partial(sim.screen_rows, X, outliers=0.003), partial(peer.fit_predict, X)
+
+
+@case("review_fit, sample_figure", "{:,} × {}", (700, 1), (70_000, 13))
+def _(n, p):
+    X = points(n, p)
+    gan = sim.MoMGAN(steps=30, random_state=0).fit(X)
+    return lambda: figures.sample_figure(sim.review_fit(gan, X)).savefig("figure.png")
 
 
 @case("MoMGAN: sample", "{:,} points", 70, 700_000, peer=YARDSTICK)

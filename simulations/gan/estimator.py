@@ -15,7 +15,7 @@ from simulations.data.sobol import sobol_points
 from simulations.devices import check_device, one_torch_thread
 from simulations.gan.frame import Box, BoxFrame, Frame
 from simulations.gan.generator import generate, mixings_of
-from simulations.gan.planning import Plan, check_stack_memory, plan_fit
+from simulations.gan.planning import Plan, check_stack_memory, plan_fit, training_points
 from simulations.gan.saving import Header, read_model, write_model
 from simulations.gan.settings import Critic, FrameKind, Partition, Settings
 from simulations.gan.trainer import Trained, train
@@ -202,7 +202,7 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
 
     def plan(self, X: ArrayLike) -> tuple[Settings, Frame]:
         """The settings and the frame that `fit(X)` would use."""
-        plan = plan_fit(self.get_params(deep=False), as_points("X", X))
+        plan, _ = plan_fit(self.get_params(deep=False), as_points("X", X))
         return plan.settings, plan.frame
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -277,15 +277,12 @@ def fit_stack(gans: Sequence[MoMGAN], data: Sequence[ArrayLike]) -> list[bool]:
             f"got {[points.shape for points in point_sets]}"
         )
     pairs = zip(gans, point_sets, strict=True)
-    plans = [plan_fit(gan.get_params(deep=False), points) for gan, points in pairs]
+    plans, doubted = zip(*(plan_fit(gan.get_params(False), x) for gan, x in pairs), strict=True)
     for plan in plans:
         check_stack_memory(plan.settings, len(point_sets[0]), point_sets[0].shape[1], len(gans))
         check_device(plan.settings.device)
     seeds = [int(random_generator(gan.random_state).integers(2**63)) for gan in gans]
-    working = [
-        plan.frame.to_working(points[~plan.set_aside])
-        for plan, points in zip(plans, point_sets, strict=True)
-    ]
+    working = list(map(training_points, point_sets, plans, doubted))
     # Members may differ in more than K, as with frame="auto". Each kind trains a whole stack, with
     # copies of its first member in the others' slots.
     kinds = [plan.settings.shared() for plan in plans]

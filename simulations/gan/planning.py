@@ -26,8 +26,8 @@ class Plan:
     set_aside: Mask
 
 
-def plan_fit(parameters: Mapping[str, Any], points: Array) -> Plan:
-    """`parameters` are those of a `MoMGAN`."""
+def plan_fit(parameters: Mapping[str, Any], points: Array) -> tuple[Plan, Mask]:
+    """The plan, and the rows that its frame doubts. `parameters` are those of a `MoMGAN`."""
     n, p = points.shape
     check_table_size(points)
     if np.median(np.abs(points), axis=0).max() > _LARGEST_VALUE:
@@ -57,7 +57,18 @@ def plan_fit(parameters: Mapping[str, Any], points: Array) -> Plan:
         if not ((frame.low <= points) & (points <= frame.high)).all(axis=1).any():
             raise ValueError(f"support must hold some of the data, got {support!r}")
     snapping = Snapping.of(trusted) if snaps else Snapping.none(p)
-    return Plan(settings, frame, snapping, defence.set_aside)
+    return Plan(settings, frame, snapping, defence.set_aside), defence.doubted
+
+
+def training_points(points: Array, plan: Plan, doubted: Mask) -> Array:
+    """The rows that are kept, as the networks see them."""
+    working = plan.frame.to_working(points[~plan.set_aside])
+    is_doubted = doubted[~plan.set_aside]
+    if isinstance(plan.frame, QuantileFrame) and is_doubted.any():
+        # Its tails run on past the trusted rows. As in a box, what lies beyond those is outside.
+        low, high = working[~is_doubted].min(axis=0), working[~is_doubted].max(axis=0)
+        working += (working > high) * (1 - high).clip(0) - (working < low) * (1 + low).clip(0)
+    return working
 
 
 def _frame_for(trusted: Array, defence: Defence, options: Mapping[str, Any]) -> str:

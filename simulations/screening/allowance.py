@@ -20,6 +20,7 @@ from simulations.validation import Array
 _FENCE_RATIO = 5
 _OUTER_SHARE = 0.1
 _CLUMP_DENSITY = 1.5
+_TIGHT = 0.08
 
 
 def fits(size: float, allowance: int) -> bool:
@@ -48,7 +49,7 @@ def isolated_rows(points: Array, allowance: int, fence: float) -> tuple[Rows, Ar
 
 
 def clumped_rows(points: Array, allowance: int) -> Rows:
-    """The excess rows of the largest clump in the outer tenth of some view, if it fits."""
+    """The excess rows of the largest tight clump in the outer tenth of any view, if it fits."""
     n = len(points)
     most = min(allowance + int(_OUTER_SHARE * n), n // 2)
     largest, members = 0, points[:0]
@@ -57,7 +58,10 @@ def clumped_rows(points: Array, allowance: int) -> Rows:
         for valley in valleys(ordered, most):
             excess, low, high = _clump(ordered, valley)
             if excess > largest and fits(excess, allowance):
-                largest, members = excess, points[(low <= scores) & (scores <= high)]
+                inside = (low <= scores) & (scores <= high)
+                # A broad bump in the bulk is a mode.
+                if np.ptp(np.quantile(scores[inside], [0.25, 0.75])) < _TIGHT * widths(ordered):
+                    largest, members = excess, points[inside]
     if not largest:
         return np.empty(0, np.intp)
     distances = lengths(points - np.median(members, axis=0))

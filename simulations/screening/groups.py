@@ -1,6 +1,5 @@
 """Groups of rows that a gap parts from the rest, and how many widths away they lie."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -25,7 +24,6 @@ NEAREST = 0.5
 ENDS = 0.01, 0.99
 """A width runs between these quantiles."""
 _NEAR_EDGE = 0.1
-_MOST_JUDGED_ROWS = 256
 _LIKE_SIZES = 3
 _SAME_GROUP = 0.99
 
@@ -50,44 +48,54 @@ class DistantGroup:
 def column_groups(points: Array) -> Iterator[DistantGroup]:
     for column in points.T:
         for scores in column, -column:
-            for inside, distance in _groups_along(scores, views=points.shape[1]):
-                yield DistantGroup(np.flatnonzero(inside), distance)
+            yield from _groups_along(scores, views=points.shape[1])
 
 
 def joint_groups(points: Array) -> Iterator[DistantGroup]:
-    most, judged = (len(points) - 1) // 2, list[Mask]()
-    around = (
-        scores >= ordered[-size]
-        for scores in radii(points)
-        for ordered in [np.sort(scores)]
-        for size in breaks(ordered, most)
-    )
-    along = (inside for scores in projections(points, most) for inside, _ in _groups_along(scores))
-    for inside in itertools.chain(around, along):
+    judged: list[Mask] = []
+    for rows in _proposals(points):
+        inside = np.zeros(len(points), dtype=bool)
+        inside[rows] = True
         if all((inside & old).sum() < _SAME_GROUP * (inside | old).sum() for old in judged):
             judged.append(inside)
-            if (distance := _distance(points[inside], points[~inside])) >= NEAREST:
-                yield DistantGroup(np.flatnonzero(inside), distance)
+            yield from _if_distant(rows, *_distances(points[rows], points[~inside]))
 
 
-def _groups_along(scores: Array, views: int = 1) -> Iterator[tuple[Mask, float]]:
-    """The distant groups at the upper end of a line, and their distances."""
+def _proposals(points: Array) -> Iterator[Rows]:
+    most = (len(points) - 1) // 2
+    for scores in projections(points, most):
+        yield from (group.rows for group in _groups_along(scores))
+    for scores in radii(points):
+        ordered = np.sort(scores)
+        yield from (np.flatnonzero(scores >= ordered[-size]) for size in breaks(ordered, most))
+
+
+def _groups_along(scores: Array, views: int = 1) -> Iterator[DistantGroup]:
+    """The distant groups at the upper end of a line."""
     n, ordered = len(scores), np.sort(scores)
     for size in breaks(ordered, (n - 1) // 2, FAINT / views, views):
         low, high = ordered[np.rint(np.multiply(ENDS, n - size - 1)).astype(int)]
-        gap = ordered[n - size + int(_NEAR_EDGE * size)] - high
-        if gap >= NEAREST * (high - low) > 0:
-            yield scores >= ordered[-size], float(gap / (high - low))
+        if high > low:
+            rows = np.flatnonzero(scores >= ordered[-size])
+            yield from _if_distant(rows, (scores[rows] - high) / (high - low))
 
 
-def _distance(group: Array, rest: Array) -> float:
-    """In coordinates that make the rest round: along the way to the group, or from the centre.
+def _if_distant(rows: Rows, *measures: Array) -> Iterator[DistantGroup]:
+    """The rows as a group, by the measure of their distances that puts them furthest."""
+    edges = np.quantile(measures, _NEAR_EDGE, axis=1, method="lower")
+    if (distance := float(edges.max())) >= NEAREST:
+        # A cut that fell inside the bulk has taken in some of its rows.
+        yield DistantGroup(rows[measures[edges.argmax()] >= min(distance / 4, 1)], distance)
+
+
+def _distances(group: Array, rest: Array) -> tuple[Array, Array]:
+    """Each row's, in coordinates that make the rest round: from the centre, and towards the group.
 
     One of several clusters can lie far off the plane of the others, in widths across that plane.
     So where the rest has modes of about the group's size, its greatest width counts.
     """
     share, p = len(group) / len(rest), group.shape[1]
-    group, rest = some_rows(group, _MOST_JUDGED_ROWS), some_rows(rest, max(2048, 8 * p))
+    rest = some_rows(rest, max(2048, 8 * p))
     leading = principal_scores(Whitening.of(rest, jointly=False)(rest))
     has_modes = p > 1 and _has_modes(leading, share)
     jointly = can_whiten(rest) and not has_modes
@@ -96,15 +104,14 @@ def _distance(group: Array, rest: Array) -> float:
     group, rest = whitening(group) * np.sqrt(1 - jointly * p / len(rest)), whitening(rest)
     least = widths(leading)[0] if has_modes else THINNEST
     low, high = np.quantile(lengths(rest), ENDS)
-    edge = np.quantile(lengths(group), _NEAR_EDGE)
-    around = (edge - high) / max(np.median(widths(rest)), high - low, least)
+    around = (lengths(group) - high) / max(np.median(widths(rest)), high - low, least)
 
     total = group.sum(axis=0)
     # A row has no say in the direction that it is measured along.
     others = total - group
     reach = np.einsum("ij,ij->i", group, others) / lengths(others).clip(THINNEST)
     low, high = np.quantile(rest @ total / max(np.linalg.norm(total), THINNEST), ENDS)
-    return float(max(around, (np.quantile(reach, _NEAR_EDGE) - high) / max(high - low, least)))
+    return around, (reach - high) / max(high - low, least)
 
 
 def widths(points: Array) -> Array:

@@ -151,4 +151,4 @@ def _summarise(gan: MoMGAN) -> str:
 
 
 def _of_n(option: object) -> str:
-    return f"{text_of(option)}(n)" if callable(option) else str(option)
+    return f"{getattr(option, '__name__', 'f').strip('<>')}(n)" if callable(option) else str(option)

@@ -108,7 +108,7 @@ def test_fit_writes_a_clean_sample_and_a_model(tmp_path, monkeypatch, capsys):
     points[:4] = 1e9
     pd.DataFrame(points, columns=["=1+1", "[b]"]).to_csv("d.csv", sep=";", decimal=",", index=False)
     assert main(["fit", "d.csv", "--decimal", ",", "--samples", "5000", "--steps", "300"]) == 0
-    assert "K = 17" in capsys.readouterr().out
+    assert "Set aside 4 of 600 rows: rows 1, 2, 3, 4." in capsys.readouterr().out
     assert main(["distance", "d.csv", "results/d/sample.csv", "--decimal", ","]) == 0
     sample = pd.read_csv("results/d/sample.csv", sep=";", decimal=",")
     assert list(sample) == ["'=1+1", "[b]"]

@@ -8,6 +8,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 import simulations as sim
+from simulations.gan import estimator
 
 LINE = sim.BetaMixture(1)
 CLEAN = LINE.sample(1024, 0)
@@ -26,11 +27,12 @@ def relative_error():
     ("gan", "limit"),
     [
         (sim.MoMGAN(), 1.5),
-        (sim.MoMGAN(21, partition="fixed"), 2),
+        (sim.MoMGAN(screen=False), 1.5),
+        (sim.MoMGAN(21, screen=False, partition="fixed"), 2),
         (sim.MoMGAN(1, bounded=True, support=(0, 1)), 1.5),
-        (sim.MoMGAN(21, critic="deep", steps=2000), 2),
+        (sim.MoMGAN(21, screen=False, critic="deep", steps=2000), 2),
         (sim.MoMGAN.theorem(21, steps=2000), 3),
-        (sim.MoMGAN(21, critic="clipped", steps=1500), 6),
+        (sim.MoMGAN(21, screen=False, critic="clipped", steps=1500), 6),
     ],
     ids=repr,
 )
@@ -43,20 +45,21 @@ def test_too_few_blocks_give_no_protection(relative_error, blocks):
     assert relative_error(sim.MoMGAN(blocks), SPOILT) > 100
 
 
-def test_outliers_at_the_edge_of_floating_point(relative_error):
-    assert relative_error(sim.MoMGAN(), np.where(SPOILT > 2, 1e308, SPOILT)) < 1.5
+@pytest.mark.parametrize("screen", [True, False])
+def test_outliers_at_the_edge_of_floating_point(relative_error, screen):
+    assert relative_error(sim.MoMGAN(screen=screen), np.where(SPOILT > 2, 1e308, SPOILT)) < 1.5
 
 
 def test_sorted_rows_do_not_mislead_fixed_blocks(relative_error):
     assert relative_error(sim.MoMGAN(5, partition="fixed"), np.sort(CLEAN, axis=0)) < 2
 
 
-def test_the_median_also_screens_outliers_inside_the_frame():
+def test_the_median_also_resists_outliers_inside_the_frame():
     points = np.random.default_rng(0).uniform(0, 0.1, (200, 1))
     points[:5] = 1
 
     def share_near_outliers(blocks):
-        gan = sim.MoMGAN(blocks, support=(0, 1), random_state=0).fit(points)
+        gan = sim.MoMGAN(blocks, screen=False, support=(0, 1), random_state=0).fit(points)
         return (gan.sobol(2**14) > 0.5).mean()
 
     assert share_near_outliers(1) == pytest.approx(0.025, rel=0.2)
@@ -80,9 +83,9 @@ def test_the_fit_moves_with_the_data(scale, shift):
 def test_the_frame_leaves_out_as_many_outliers_as_the_blocks_withstand():
     indicator = np.column_stack([CLEAN, np.arange(1024) % 20 == 0])
     indicator[:3] = 1e6
-    assert sim.MoMGAN(13, frame="box").plan(indicator)[1].high[1] == 1
+    assert sim.MoMGAN(13, screen=False, frame="box").plan(indicator)[1].high[1] == 1
     many = sim.Outliers(count=17).contaminate(CLEAN[:64], 0)
-    assert sim.MoMGAN(35, frame="box").plan(many)[1].high[0] < 1
+    assert sim.MoMGAN(35, screen=False, frame="box").plan(many)[1].high[0] < 1
 
 
 def test_a_constant_column_stays_constant():
@@ -127,13 +130,41 @@ def test_randomness_comes_from_random_state_alone():
 
 
 @pytest.mark.parametrize("critic", ["ridge", "deep", "clipped"])
-def test_a_replica_does_not_depend_on_its_neighbours(critic):
+@pytest.mark.parametrize("screen", [True, False])
+@pytest.mark.parametrize("counts", [(0, 5, 200), (40, 0, 41), (200, 0, 170)])
+def test_a_replica_does_not_depend_on_its_neighbours(critic, screen, counts):
+    own, *others = (
+        sim.Outliers(count=count).contaminate(LINE.sample(2048, 0), 0) for count in counts
+    )
+
     def second_of(neighbour, seed):
-        gans = [sim.MoMGAN(critic=critic, steps=40, random_state=s) for s in (seed, 0)]
-        assert sim.fit_stack(gans, [neighbour, CLEAN]) == [True, True]
+        gans = [
+            sim.MoMGAN(screen=screen, critic=critic, steps=40, random_state=s) for s in (seed, 0)
+        ]
+        assert sim.fit_stack(gans, [neighbour, own]) == [True, True]
         return gans[1].sample(50)
 
-    np.testing.assert_array_equal(second_of(CLEAN, 1), second_of(SPOILT, 2))
+    for seed, other in enumerate(others):
+        np.testing.assert_array_equal(second_of(own, 5), second_of(other, seed))
+
+
+@pytest.mark.parametrize("critic", ["ridge", "deep", "clipped"])
+@pytest.mark.parametrize("partition", ["reshuffled", "fixed"])
+def test_members_that_differ_in_k_share_a_stack_and_train_as_they_do_alone(
+    critic, partition, monkeypatch
+):
+    # RMSProp scales rounding noise up to whole steps.
+    monkeypatch.setattr(torch, "float32", torch.float64)
+    points, stacks = sim.Outliers(count=5).contaminate(sim.BetaMixture(2).sample(1500, 0), 0), []
+    options = {"critic": critic, "partition": partition, "steps": 4, "random_state": 0}
+    gans = [sim.MoMGAN(K, frame="box", **options) for K in (21, 1, 600, 77, 77, 700, 3)]
+    alone = [clone(gan).fit(points).sample(50) for gan in gans]
+    train = estimator.train
+    monkeypatch.setattr(estimator, "train", lambda *given: stacks.append(1) or train(*given))
+    assert all(sim.fit_stack(gans, [points] * len(gans)))
+    assert len(stacks) == 1
+    np.testing.assert_allclose([gan.sample(50) for gan in gans], alone, atol=1e-5)
+    assert np.abs(alone[0] - alone[3]).max() > 2e-5, "K makes no difference that this could see"
 
 
 @pytest.mark.parametrize("critic", ["ridge", "deep", "clipped"])
@@ -166,6 +197,15 @@ def test_divergence_raises_and_leaves_no_earlier_fit(critic, support):
         ({"frame": "quantile", "support": (0, 1)}, CLEAN, "no support"),
         ({"generator_width": 4096, "generator_depth": 64}, CLEAN, r"about 5\d\.\d GiB"),
         ({"blocks": 0}, CLEAN, "blocks"),
+        ({"blocks": lambda n: n / 2000}, CLEAN, r"blocks\(1024\)"),
+        ({"blocks": lambda: 5}, CLEAN, "blocks"),
+        ({"outliers": 0.5}, CLEAN, "fewer than half of the 1024 rows.*got 512"),
+        ({"outliers": lambda n: n}, CLEAN, "fewer than half"),
+        ({"outliers": 5, "blocks": 10}, CLEAN, "got K = 10 and 5 outliers"),
+        *(({"outliers": bad}, CLEAN, "outliers must be") for bad in (-1, 2.5, "2%", True, np.nan)),
+        ({"outliers": np.inf}, CLEAN, "outliers must be"),
+        ({"screen": "no"}, CLEAN, "screen"),
+        ({"snap": "no"}, CLEAN, "snap"),
         ({"blocks": "many"}, CLEAN, "blocks"),
         ({"critic": "rigde"}, CLEAN, "ridge, deep, clipped"),
         ({"partition": "sorted"}, CLEAN, "partition"),
@@ -195,3 +235,13 @@ def test_a_gpu_takes_the_steps_of_the_cpu(critic):
         for device in ("cpu", "cuda")
     )
     np.testing.assert_allclose(gpu, cpu, atol=1e-3)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("critic", ["ridge", "deep", "clipped"])
+def test_a_gpu_trains_a_stack_whose_members_differ_in_k(critic):
+    counts = 21, 1, 520, 77
+    gans = [sim.MoMGAN(K, screen=False, critic=critic, device="cuda", steps=900) for K in counts]
+    assert all(sim.fit_stack([gan.set_params(random_state=0) for gan in gans], [SPOILT] * 4))
+    errors = [sim.wasserstein(gan.sobol(2**12), CLEAN) for gan in gans]
+    assert max(errors[0], errors[3]) < 0.06 < errors[1]

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 import torch
 from scipy import stats
-from simulations.gan.suspects import suspect_rows
 
 import simulations as sim
 from simulations.gan import ridge_blocks
@@ -18,6 +17,10 @@ LAWS = {
     "Student": stats.t(3),
     "counts": stats.nbinom(0.5, 0.1),
 }
+
+
+def suspect_rows(points):
+    return sim.screen_rows(points).outliers
 
 
 @pytest.mark.parametrize("law", LAWS)
@@ -100,7 +103,7 @@ def test_training_finds_clusters_that_the_frame_cannot_see(critic, steps):
 def test_thousands_of_blocks():
     target = sim.BetaMixture(1)
     points = sim.Outliers(fraction=0.02).contaminate(target.sample(40_000, 0), 0)
-    gan = sim.MoMGAN(random_state=0).fit(points)
+    gan = sim.MoMGAN(screen=False, random_state=0).fit(points)
     assert gan.settings_.blocks > 2000
     assert sim.W1Error(target)(gan).value < 0.015
 
@@ -113,7 +116,7 @@ def test_drawn_and_tabulated_blocks_find_the_same_median(bounded):
     axes = torch.tensor(fans_for_box(3, 96)[1][:, None], dtype=torch.float32)
     slopes = torch.tensor(rng.uniform(-1, 1, (1, 16, 64)), dtype=torch.float32)
     drawn, tabulated = (
-        kind([points], settings, [rng], axes).median(2, slopes, 0.1)
+        kind([points], [settings], [rng], axes).median(2, slopes, 0.1)
         for kind in (ridge_blocks.DrawnBlocks, ridge_blocks.TabulatedBlocks)
     )
     np.testing.assert_allclose(drawn, tabulated, atol=1e-4)

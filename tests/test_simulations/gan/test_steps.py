@@ -7,7 +7,7 @@ from scipy import optimize
 from torch import nn
 
 import simulations as sim
-from simulations.gan import critics, ramps, ridge, trainer
+from simulations.gan import batch_blocks, critics, ramps, ridge, trainer
 from simulations.gan.networks import StackedNetwork, plain_layers
 from simulations.gan.optimisers import Adam, project_weights
 
@@ -58,23 +58,27 @@ def replay(batches, slot):
     return (torch.tensor(batch[slot].T) for batch in batches)
 
 
-@pytest.mark.parametrize("blocks", [1, 4, 5])
-def test_algorithm_1_matches_a_plain_model(monkeypatch, blocks):
+@pytest.mark.parametrize("counts", [(1, 1, 1), (4, 4, 4), (5, 5, 5), (30, 1, 5)])
+def test_algorithm_1_matches_a_plain_model(monkeypatch, counts):
     data = [sim.BetaMixture(2).sample(200, seed) for seed in range(3)]
-    options = {"critic": "clipped", "blocks": blocks}
-    start = trainer.train(data, settings_for(steps=0, **options), [5, 6, 7])
-    latent_draws = record(monkeypatch, trainer, "latent_batches")
-    real_draws = record(monkeypatch, critics, "real_batches")
-    end = trainer.train(data, settings_for(steps=30, **options), [5, 6, 7])
 
-    for slot in range(3):
+    def members(steps):
+        return [settings_for(critic="clipped", blocks=K, steps=steps) for K in counts]
+
+    start = trainer.train(data, members(0), [5, 6, 7])
+    latent_draws = record(monkeypatch, trainer, "latent_batches")
+    real_draws = record(monkeypatch, batch_blocks, "real_batches")
+    end = trainer.train(data, members(30), [5, 6, 7])
+
+    for slot, blocks in enumerate(counts):
+        batch = blocks * min(16 * max(blocks, 4) // blocks, 200 // blocks)
         generator, critic = plain_model(start[slot].generator), plain_model(start[slot].critic)
         generator_optimiser = torch.optim.RMSprop(generator.parameters(), 2e-4)
         critic_optimiser = torch.optim.RMSprop(critic.parameters(), 2e-4)
         latents, reals = replay(latent_draws, slot), replay(real_draws, slot)
         for _ in range(30):
             for _ in range(5):
-                median = critic(next(reals)).view(blocks, -1).mean(1).median()
+                median = critic(next(reals)[:batch]).view(blocks, -1).mean(1).median()
                 critic_optimiser.zero_grad()
                 (critic(generator(next(latents)).detach()).mean() - median).backward()
                 critic_optimiser.step()
@@ -94,11 +98,11 @@ def test_algorithm_1_matches_a_plain_model(monkeypatch, blocks):
 
 @pytest.mark.parametrize("bounded", [False, True])
 def test_the_deep_critic_has_the_gradient_of_its_stated_loss(monkeypatch, bounded):
-    real_draws = record(monkeypatch, critics, "real_batches")
+    real_draws = record(monkeypatch, batch_blocks, "real_batches")
     frame_draws = record(monkeypatch, critics, "sobol_latents")
     data = [sim.Uniform(2).sample(100, seed) for seed in range(2)]
     settings = settings_for(critic="deep", blocks=5, bounded=bounded)
-    stacked = critics.DeepCritic(data, settings, np.random.default_rng(0).spawn(2))
+    stacked = critics.DeepCritic(data, [settings] * 2, np.random.default_rng(0).spawn(2))
     fake = torch.tensor(np.random.default_rng(1).uniform(-1, 1, (2, 2, 40)))
     # Rescaled so that some of its values pass ±1.
     values = stacked.network.forward(fake)[0]
@@ -133,7 +137,7 @@ def test_the_ridge_critic_is_the_relu_network_that_it_claims_to_be(bounded):
     rng = np.random.default_rng(0)
     data, fake = rng.uniform(-1, 1, (53, 2)), torch.tensor(rng.uniform(-1.2, 1.2, (400, 2)))
     settings = settings_for(n=53, blocks=5, partition="ordered", bounded=bounded, directions=4)
-    stacked = ridge.RidgeCritic([data], settings, [rng])
+    stacked = ridge.RidgeCritic([data], [settings], [rng])
     given = stacked.respond([], fake.T[None], 1.0)
     directions = torch.tensor(ramps.direction_fans(2, 4)[0])
     stretch = 32 / directions.abs().sum(1)

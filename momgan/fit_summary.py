@@ -1,0 +1,58 @@
+"""What `momgan fit` says of a generator: the rows set aside, the groups kept, and its verdict."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from simulations import FitReview
+
+_LEVELS = {"5%": 0.05, "median": 0.5, "95%": 0.95}
+_MOST_NAMED_ROWS, _MOST_NAMED_GROUPS = 8, 5
+
+
+def column_figures(review: FitReview) -> dict[str, ArrayLike]:
+    quantiles = {
+        f"{source} {level}": points.quantile(share)
+        for level, share in _LEVELS.items()
+        for source, points in (("bulk", review.data[review.bulk]), ("fit", review.sample))
+    }
+    return {**quantiles, "W1": review.columns["distance"], "noise": review.columns["noise"]}
+
+
+def remarks(review: FitReview, has_options: bool) -> list[str]:
+    """`has_options` if --method, --blocks or --no-screen stands in the way of --outliers."""
+    n, aside = len(review.data), np.flatnonzero(review.outliers)
+    lines = [
+        f"W1 is the distance from the fit to the bulk, which is {review.bulk.sum()} of the rows. "
+        "Noise is that between two halves of the bulk.",
+        f"Set aside {len(aside)} of {n} rows" + (f": {_numbers(aside)}." if len(aside) else "."),
+    ]
+    pairs = list(zip(review.kept_groups, review.outliers_to_drop(), strict=True))
+    for group, count in pairs[:_MOST_NAMED_GROUPS]:
+        option = (
+            f"--outliers {count}" + ", without --method, --blocks or --no-screen," * has_options
+        )
+        place = f"{group.distance:,.1f} widths" if group.distance < 1e6 else "very far"
+        lines.append(
+            f"Kept a distant group, {place} from the rest, with {len(group.rows)} of the rows "
+            f"({100 * len(group.rows) / n:.3g}%): {_numbers(group.rows)}. "
+            + (f"{option} would drop it." if count else "It is too large for --outliers to drop.")
+        )
+    if len(pairs) > _MOST_NAMED_GROUPS:
+        lines.append(f"Kept {len(pairs) - _MOST_NAMED_GROUPS} more distant groups.")
+    measured = (
+        f"W1 is {review.distance:.3g} widths along its worst column or axis, where the noise is "
+        f"{review.noise:.2g}. A width is the bulk's range from 1% to 99%."
+    )
+    if not review.is_far:
+        caveat = " But it was trained on the distant groups too." * bool(pairs)
+        return [*lines, f"The fit is close to the bulk: {measured}{caveat}"]
+    is_excused = review.bulk.sum() + len(aside) < n
+    verdict = (
+        "Unless the distant groups are real, it is ruined." if is_excused else "Do not use it."
+    )
+    return [*lines, f"THE FIT IS FAR FROM THE BULK: {measured} {verdict}"]
+
+
+def _numbers(rows: np.ndarray) -> str:
+    named = ", ".join(str(row + 1) for row in rows[:_MOST_NAMED_ROWS])
+    return f"row{'s' * (len(rows) > 1)} {named}" + " and more" * (len(rows) > _MOST_NAMED_ROWS)
