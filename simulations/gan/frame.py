@@ -18,6 +18,7 @@ _KNOTS = 1025
 _CENTRAL_TRIM = 0.1
 _MOST_TRIM = 0.4
 _FENCE = 3.0
+_NEAR_MISS = 0.25
 EDGE_SCORE = 4.5
 """The normal score that a quantile frame puts at 1."""
 
@@ -52,6 +53,12 @@ class BoxFrame:
             points.min(axis=0, where=near, initial=np.inf),
             points.max(axis=0, where=near, initial=-np.inf),
         )
+
+    def taking_in(self, points: Array) -> Self:
+        """Stretched over those of the points that only just miss it, which the median may judge."""
+        near = points[(np.abs(self.to_working(points)) <= 1 + 2 * _NEAR_MISS).all(axis=1)]
+        ends = np.vstack([self.low, self.high, near])
+        return type(self)(ends.min(axis=0), ends.max(axis=0))
 
     def to_working(self, points: Array) -> Array:
         half_width = self.high / 2 - self.low / 2

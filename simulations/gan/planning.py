@@ -51,7 +51,7 @@ def plan_fit(parameters: Mapping[str, Any], points: Array) -> tuple[Plan, Mask]:
         unseen = (settings.blocks - 1) // 2 - 2 * int(defence.doubted.sum())
         frame = QuantileFrame.around(trusted, max(unseen, 0))
     elif support is None:
-        frame = BoxFrame.around(trusted)
+        frame = BoxFrame.around(trusted).taking_in(points[defence.doubted & ~defence.set_aside])
     else:
         frame = BoxFrame.from_support(support, p)
         if not ((frame.low <= points) & (points <= frame.high)).all(axis=1).any():

@@ -160,6 +160,22 @@ def test_the_ridge_critic_is_the_relu_network_that_it_claims_to_be(bounded):
     assert sorted(misfits)[0] < 1e-4 < 0.1 < sorted(misfits)[1]
 
 
+@pytest.mark.parametrize("critic", ["ridge", "deep", "clipped"])
+@pytest.mark.parametrize("partition", ["reshuffled", "fixed"])
+def test_members_that_differ_in_k_and_n_train_as_they_do_alone(monkeypatch, critic, partition):
+    record(monkeypatch, trainer, "latent_batches")
+    record(monkeypatch, critics, "sobol_latents")
+    shapes = (21, 1500), (1, 1500), (600, 1300), (77, 1400), (77, 1500), (700, 1500), (520, 1600)
+    data = [2 * sim.BetaMixture(2).sample(n, 0) - 1 for _, n in shapes]
+    options = {"critic": critic, "partition": partition, "frame": "box", "steps": 4}
+    members = [settings_for(n=1600, blocks=K, screen=False, **options) for K, _ in shapes]
+    together = [flat(own.generator) for own in trainer.train(data, members, [0] * len(data))]
+    for points, settings, stacked in zip(data, members, together, strict=True):
+        (alone,) = trainer.train([points], [settings], [0])
+        np.testing.assert_allclose(stacked, flat(alone.generator), atol=1e-7)
+    assert np.abs(together[0] - together[4]).max() > 1e-6, "K makes no difference that this sees"
+
+
 def test_adam_matches_torch():
     rng = np.random.default_rng(0)
     network = StackedNetwork([plain_layers([2, 3, 1], rng)], CPU)
