@@ -1,4 +1,4 @@
-"""The default `MoMGAN` against the best K in hindsight, and under extreme scales and outliers."""
+"""The median alone: its automatic K against the best in hindsight, and under extreme scales."""
 
 import joblib
 import numpy as np
@@ -37,7 +37,7 @@ def mean_error(case, count, blocks="auto", distance=1000, scale=1, shift=0):
     target, options = CASES[case]
     outliers = sim.Outliers(sim.FarCluster(distance), count=count)
     data = [outliers.contaminate(target.sample(N, seed), seed) * scale + shift for seed in SEEDS]
-    gans = [sim.MoMGAN(blocks, random_state=seed, **options) for seed in SEEDS]
+    gans = [sim.MoMGAN(blocks, screen=False, random_state=seed, **options) for seed in SEEDS]
     if not all(sim.fit_stack(gans, data)):
         return np.inf
     measure = sim.W1Error(target)

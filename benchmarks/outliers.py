@@ -2,7 +2,7 @@
 
 A width runs from the clean law's 1% point to its 99% point along the diagonal, and the cluster lies
 some widths past the 99% point. The screen was tuned on other seeds, and on the last four laws
-only. Name any of line, plane, shares and figure to run only those.
+only. Name any of line, plane, shares, clean and figure to run only those.
 """
 
 import sys
@@ -15,6 +15,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy import stats
 from scipy.spatial import KDTree
+from sklearn.datasets import load_iris
 
 import simulations as sim
 from figures.style import curve_styles, lighten
@@ -148,6 +149,51 @@ def shares():
     print("The most of a cluster's share that a sample keeps\n", worst.round(3), flush=True)
 
 
+CLEAN_LAWS = {
+    "Gaussian": lambda rng, shape: rng.normal(size=shape),
+    "Lognormal": lambda rng, shape: rng.lognormal(size=shape),
+    "Student": lambda rng, shape: rng.standard_t(3, shape),
+    "Two modes": lambda rng, shape: rng.normal(8 * (rng.random((shape[0], 1)) < 0.35), 1, shape),
+    "Five clusters": lambda rng, shape: rng.normal(
+        np.array([[0, 0], [12, 30], [24, 9], [36, 40], [48, 15]])[
+            rng.integers(5, size=shape[0]), : shape[1]
+        ]
+    ),
+}
+
+
+def clean_error(law, p, **options):
+    """The mean W1 to fresh points, or for iris to its other half, and the fits."""
+    rngs = [np.random.default_rng(seed) for seed in range(2800, 2808)]
+    if law == "Iris":
+        pairs = [np.split(rng.permutation(load_iris().data), 2) for rng in rngs]
+    else:
+        sizes = 2000, 2**18 if p == 1 else 2**12
+        pairs = [[CLEAN_LAWS[law](rng, (n, p)) for n in sizes] for rng in rngs]
+    gans = [sim.MoMGAN(random_state=seed, **options) for seed in range(len(pairs))]
+    assert all(sim.fit_stack(gans, [data for data, _ in pairs]))
+    found = [
+        sim.wasserstein(gan.sobol(2**18 if p == 1 else 2**12), truth)
+        for gan, (_, truth) in zip(gans, pairs, strict=True)
+    ]
+    return np.mean(found), gans
+
+
+def clean_row(law, p):
+    error, gans = clean_error(law, p)
+    plain, _ = clean_error(law, p, screen=False, snap=False)
+    aside = sum(gan.outliers_.sum() for gan in gans)
+    return {"law": law, "p": p, "error": error, "over unscreened": error / plain, "aside": aside}
+
+
+CLEAN_CASES = [*((law, p) for p in (2, 1) for law in CLEAN_LAWS), ("Iris", 4)]
+
+
+def clean():
+    rows = joblib.Parallel(2)(joblib.delayed(clean_row)(*case) for case in CLEAN_CASES)
+    print(pd.DataFrame(rows).round(4).to_string(index=False), flush=True)
+
+
 def figure():
     found = pd.read_csv(DOCS / "outliers-p1.csv").query("share == 0.02")
     styles = curve_styles({name: name == CLEAN for name in found["method"].unique()})
@@ -181,6 +227,7 @@ PARTS = {
     "line": lambda: sweep(1, LAWS),
     "plane": lambda: sweep(2, HELD_OUT),
     "shares": shares,
+    "clean": clean,
     "figure": figure,
 }
 

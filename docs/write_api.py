@@ -15,7 +15,7 @@ TOPICS = {
     "simulations.data": ("Targets and contamination", "data.md"),
     "simulations.distances": ("Distances", "distances.md"),
     "simulations.gan": ("MoM-GAN", "estimator.md"),
-    "simulations.screening": ("Screening", "outliers.md"),
+    "simulations.screening": ("Screening", "screening.md"),
     "simulations.huber": ("Huber's model", "huber.md"),
     "simulations.images": ("Images", "images.md"),
     "simulations.studies": ("Studies", "studies.md"),

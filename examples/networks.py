@@ -3,7 +3,7 @@
 import figures
 import simulations as sim
 
-gan = sim.MoMGAN(blocks=5)
+gan = sim.MoMGAN(blocks=5, screen=False)
 study = sim.Study(
     targets=sim.BetaMixture(p=1),
     methods={
