@@ -26,8 +26,9 @@ def remarks(review: FitReview, has_options: bool) -> list[str]:
         "Noise is that between two halves of the bulk.",
         f"Set aside {len(aside)} of {n} rows" + (f": {_numbers(aside)}." if len(aside) else "."),
     ]
-    pairs = list(zip(review.kept_groups, review.outliers_to_drop(), strict=True))
-    for group, count in pairs[:_MOST_NAMED_GROUPS]:
+    groups = review.kept_groups
+    for number, group in enumerate(groups[:_MOST_NAMED_GROUPS]):
+        count = review.outliers_to_drop(number)
         option = (
             f"--outliers {count}" + ", without --method, --blocks or --no-screen," * has_options
         )
@@ -35,16 +36,16 @@ def remarks(review: FitReview, has_options: bool) -> list[str]:
         lines.append(
             f"Kept a distant group, {place} from the rest, with {len(group.rows)} of the rows "
             f"({100 * len(group.rows) / n:.3g}%): {_numbers(group.rows)}. "
-            + (f"{option} would drop it." if count else "It is too large for --outliers to drop.")
+            + (f"{option} would drop it." if count else "--outliers would not drop it.")
         )
-    if len(pairs) > _MOST_NAMED_GROUPS:
-        lines.append(f"Kept {len(pairs) - _MOST_NAMED_GROUPS} more distant groups.")
+    if len(groups) > _MOST_NAMED_GROUPS:
+        lines.append(f"Kept {len(groups) - _MOST_NAMED_GROUPS} more distant groups.")
     measured = (
         f"W1 is {review.distance:.3g} widths along its worst column or axis, where the noise is "
         f"{review.noise:.2g}. A width is the bulk's range from 1% to 99%."
     )
     if not review.is_far:
-        caveat = " But it was trained on the distant groups too." * bool(pairs)
+        caveat = " But it was trained on the distant groups too." * bool(groups)
         return [*lines, f"The fit is close to the bulk: {measured}{caveat}"]
     is_excused = review.bulk.sum() + len(aside) < n
     verdict = (

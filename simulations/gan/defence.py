@@ -4,9 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from simulations.gan.median import block_size
+from simulations.screening.columns import mask_of
 from simulations.screening.rows import allowance_of, odd_rows
 from simulations.validation import (
     Array,
@@ -42,7 +41,7 @@ def plan_defence(points: Array, blocks: Any, outliers: Any, screen: bool) -> Def
         odd = odd_rows(points)
         fewest = _median_alone(0, n)
         chosen, most = (fewest, len(odd)) if screen else (_median_alone(len(odd), n), 0)
-        return Defence(chosen, fewest, _mask(odd[:most], n), _mask(odd, n))
+        return Defence(chosen, fewest, mask_of(odd[:most], n), mask_of(odd, n))
     if given is None:
         assert allowance is not None
         given = _after_screening(allowance, n) if screen else _median_alone(allowance, n)
@@ -56,7 +55,7 @@ def plan_defence(points: Array, blocks: Any, outliers: Any, screen: bool) -> Def
     most = allowance if screen else 0
     spare = max(most + int(_WITHSTOOD_PER_BLOCK * given) - allowance, 0)
     odd = odd_rows(points, allowance, spare, hedges)
-    return Defence(min(given, n - len(odd[:most])), given, _mask(odd[:most], n), _mask(odd, n))
+    return Defence(min(given, n - len(odd[:most])), given, mask_of(odd[:most], n), mask_of(odd, n))
 
 
 def _given_blocks(blocks: Any, n: int) -> int | None:
@@ -76,9 +75,3 @@ def _median_alone(outliers: int, n: int) -> int:
 def _after_screening(outliers: int, n: int) -> int:
     """What is left lies near the rest, so the median is a second line and can have few blocks."""
     return max(min(2 * outliers + 1, (n - outliers) // _SHORTEST_BLOCK), 1)
-
-
-def _mask(rows: Any, n: int) -> Mask:
-    mask = np.zeros(n, dtype=bool)
-    mask[rows] = True
-    return mask

@@ -48,7 +48,7 @@ def plan_fit(parameters: Mapping[str, Any], points: Array) -> tuple[Plan, Mask]:
     frame: Frame
     if settings.frame == "quantile":
         # K may allow for more outliers than were seen.
-        unseen = (settings.blocks - 1) // 2 - 2 * int(defence.doubted.sum())
+        unseen = (settings.blocks - 1) // 2 - int(defence.doubted.sum())
         frame = QuantileFrame.around(trusted, max(unseen, 0))
     elif support is None:
         frame = BoxFrame.around(trusted).taking_in(points[defence.doubted & ~defence.set_aside])

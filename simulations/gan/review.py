@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from simulations.distances.exact import wasserstein
 from simulations.gan.estimator import MoMGAN
 from simulations.screening.groups import DistantGroup, widths
-from simulations.screening.rows import kept_groups
+from simulations.screening.rows import kept_groups, rows_set_aside
 from simulations.screening.views import some_rows
 from simulations.tables import matching_columns
 from simulations.validation import Array, Mask, as_points
@@ -59,10 +59,14 @@ class FitReview:
         """Whether the distance exceeds twice the noise by over a fiftieth of a width."""
         return self.distance > _NOISES * self.noise + _BIAS
 
-    def outliers_to_drop(self) -> list[int | None]:
-        """For each kept group, the `outliers` that drops it, or None if that is half the rows."""
-        counts = self.outliers.sum() + np.cumsum([len(group.rows) for group in self.kept_groups])
-        return [int(count) if 2 * count < len(self.data) else None for count in counts]
+    def outliers_to_drop(self, group: int) -> int | None:
+        """An `outliers` that sets aside nearly all of `kept_groups[group]`, if one does."""
+        points, rows = self.data.to_numpy(), self.kept_groups[group].rows
+        least = self.outliers.sum() + sum(len(own.rows) for own in self.kept_groups[: group + 1])
+        for count in int(least), 2 * int(least):
+            if 2 * count < len(points) and rows_set_aside(points, count)[rows].mean() >= 0.9:
+                return count
+        return None
 
 
 def review_fit(gan: MoMGAN, X: ArrayLike) -> FitReview:

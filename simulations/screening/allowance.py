@@ -1,6 +1,7 @@
 """What else is set aside once the user has said how many outliers there may be."""
 
 import itertools
+import math
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from simulations.screening.breaks import Valley, valleys
 from simulations.screening.columns import Rows
 from simulations.screening.groups import ENDS, widths
 from simulations.screening.views import (
+    THINNEST,
     lengths,
     neighbour_distances,
     projections,
@@ -21,6 +23,8 @@ _FENCE_RATIO = 5
 _OUTER_SHARE = 0.1
 _CLUMP_DENSITY = 1.5
 _TIGHT = 0.08
+_OUTER_MULTIPLE, _SEEDS = 5, 48
+_FEWEST_WALLED, _LEAST_WALL, _WALL_EVIDENCE = 4, math.log(2), 12.0
 
 
 def fits(size: float, allowance: int) -> bool:
@@ -28,15 +32,17 @@ def fits(size: float, allowance: int) -> bool:
     return allowance > 0 and size <= 1.25 * allowance + 2
 
 
-def isolated_rows(points: Array, allowance: int, fence: float) -> tuple[Rows, Array]:
+def isolated_rows(
+    points: Array, indicators: list[Array], allowance: int, fence: float
+) -> tuple[Rows, Array]:
     """The rows that are far more isolated than any clean row need be, and every row's isolation.
 
     The `allowance` most isolated rows are left out of the yardstick, so no gap is needed.
-    `fence` is the margin, in widths.
+    `fence` is the margin, in widths. `indicators` are further columns, which are not whitened.
     """
     n = len(points)
     whitened = whitened_by_core(points, n - max(allowance, n // 4))
-    scores = neighbour_distances(whitened, allowance)
+    scores = neighbour_distances(np.column_stack([whitened, *indicators]), allowance)
     rest, suspects = np.split(np.argpartition(scores, n - allowance - 1), [n - allowance])
     usual = np.quantile(scores[rest], ENDS[1])
     width = np.median(widths(some_rows(whitened[rest])))
@@ -50,6 +56,8 @@ def isolated_rows(points: Array, allowance: int, fence: float) -> tuple[Rows, Ar
 
 def clumped_rows(points: Array, allowance: int) -> Rows:
     """The excess rows of the largest tight clump in the outer tenth of any view, if it fits."""
+    if len(walled := _walled_rows(points, allowance)):
+        return walled
     n = len(points)
     most = min(allowance + int(_OUTER_SHARE * n), n // 2)
     largest, members = 0, points[:0]
@@ -66,6 +74,25 @@ def clumped_rows(points: Array, allowance: int) -> Rows:
         return np.empty(0, np.intp)
     distances = lengths(points - np.median(members, axis=0))
     return np.argsort(distances, kind="stable")[: min(largest, allowance)]
+
+
+def _walled_rows(points: Array, allowance: int) -> Rows:
+    """The clearest ball of outer rows with empty space round it, which no one view need show.
+
+    Where the density is even, the (c + 1)-th neighbour is r times as far as the c-th with a
+    probability of at most r^-c.
+    """
+    outer = np.argsort(-lengths(points))[: _OUTER_MULTIPLE * allowance]
+    clearest, rows = _WALL_EVIDENCE, outer[:0]
+    for seed in outer[:: -(-len(outer) // _SEEDS)]:
+        distances = lengths(points - points[seed])
+        nearest = np.sort(np.partition(distances, allowance)[: allowance + 1])[1:].clip(THINNEST)
+        steps = np.diff(np.log(nearest))
+        evidence = np.arange(1, allowance) * steps * (steps > _LEAST_WALL)
+        if evidence[_FEWEST_WALLED - 2 :].max(initial=0) > clearest:
+            last = _FEWEST_WALLED - 2 + evidence[_FEWEST_WALLED - 2 :].argmax()
+            clearest, rows = evidence[last], np.flatnonzero(distances <= nearest[last])
+    return rows
 
 
 def _clump(ordered: Array, valley: Valley) -> tuple[int, float, float]:

@@ -1,6 +1,7 @@
 """Columns on one scale and without ties, so that units and rounding do not look like gaps."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +13,15 @@ Rows = NDArray[np.intp]
 
 # Sums of squares must stay finite, even after whitening.
 _FARTHEST = 1e100
-_ERROR_CODE_RATIO = 100
-_MOST_ERROR_CODES = 0.025
+_CODE_RATIO, _FEWEST_FOR_A_RANGE = 6, 5
+_LONE_CODE_RATIO, _LONE_CODE_SPREAD, _MOST_LONE_CODES = 100, 12, 0.025
+_STEP_GROWTH = 2.5
+
+
+def mask_of(rows: Rows, n: int) -> Mask:
+    mask = np.zeros(n, dtype=bool)
+    mask[rows] = True
+    return mask
 
 
 @dataclass(frozen=True)
@@ -23,16 +31,29 @@ class Exceptions:
     rows: Rows
     offsets: Array
 
-    def error_codes(self, n: int) -> Mask:
-        """A small, tight group a hundred times as far from the mode as all else, or as 1 is.
+    def codes(self, n: int) -> Iterator[tuple[Rows, float]]:
+        """The groups, such as 99 beside 0 and 1, that lie five ranges past all nearer values."""
+        order = np.argsort(np.abs(self.offsets))
+        distances = np.abs(self.offsets)[order]
+        nearer = np.r_[0.5, distances[:-1]]  # Offsets are halved, so this is 1.
+        with np.errstate(over="ignore"):
+            ratios = distances / nearer
+        for cut in np.flatnonzero(ratios >= _CODE_RATIO):
+            # With too few nearer values for a range, a rare 1 is data and a rare 9999 is not.
+            is_lone_code = (
+                ratios[cut] > _LONE_CODE_RATIO
+                and len(order) - cut <= max(math.sqrt(n), _MOST_LONE_CODES * n)
+                and distances[-1] / _LONE_CODE_SPREAD < distances[cut]
+            )
+            if cut >= _FEWEST_FOR_A_RANGE or is_lone_code:
+                yield self.rows[order[cut:]], float(ratios[cut] - 1)
 
-        So a rare 1 is an indicator, and a rare 9999 is not.
-        """
-        distances = np.abs(self.offsets)
-        group = distances > distances.max() / 2
-        nearer = distances.max(where=~group, initial=0) or 0.5
-        is_small = group.sum() <= max(math.sqrt(n), _MOST_ERROR_CODES * n)
-        return np.asarray(group & is_small & (distances.max() / _ERROR_CODE_RATIO > nearer))
+    def as_column(self, n: int) -> Array:
+        """With a usual exception two units from the mode, as if the column were standardised."""
+        column = np.zeros(n)
+        usual = np.quantile(np.abs(self.offsets), 0.5, method="lower")
+        column[self.rows] = 2 * self.offsets.clip(-usual, usual) / usual
+        return column
 
 
 def standardise(points: Array) -> tuple[Array, list[Exceptions]]:
@@ -55,9 +76,19 @@ def _standardised(offsets: Array, rng: np.random.Generator) -> Array:
     scale = np.partition(np.abs(offsets), n // 2)[n // 2] or np.abs(offsets[offsets != 0]).min()
     with np.errstate(over="ignore"):
         scores = (offsets / scale).clip(-_FARTHEST, _FARTHEST)
-    steps = np.diff(np.sort(scores))
-    if not steps.all():
+    levels = np.unique(scores)
+    if len(levels) < n:
         # Rounded values are spread over the step of their rounding.
-        step = np.quantile(steps[steps > 0], 0.5, method="lower")
-        scores += step * rng.uniform(-0.5, 0.5, n)
+        scores += _steps(scores, levels) * rng.uniform(-0.5, 0.5, n)
     return np.asarray(scores)
+
+
+def _steps(scores: Array, levels: Array) -> Array:
+    gaps = np.diff(levels)
+    usual = np.quantile(gaps, 0.25, method="lower")
+    if len(levels) > math.sqrt(len(scores)):
+        return np.asarray(usual)
+    # A few levels may grow steadily apart, as dilutions do. The median is at 0.
+    below, above = np.split(gaps, [int(np.searchsorted(levels, 0))])
+    down, up = (np.minimum(g, _STEP_GROWTH * np.r_[usual, g][:-1]) for g in (below[::-1], above))
+    return np.asarray(np.r_[down[::-1], usual, up].clip(usual)[np.searchsorted(levels, scores)])

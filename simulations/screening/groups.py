@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simulations.screening.breaks import FAINT, breaks, valleys
-from simulations.screening.columns import Rows
+from simulations.screening.columns import Rows, mask_of
 from simulations.screening.views import (
     THINNEST,
     Whitening,
@@ -20,10 +20,12 @@ from simulations.screening.views import (
 from simulations.validation import Array, Mask
 
 NEAREST = 0.5
-"""A group at fewer widths than this is not distant."""
+"""A group is distant if nine in ten of its rows lie at least this many widths out."""
 ENDS = 0.01, 0.99
 """A width runs between these quantiles."""
 _NEAR_EDGE = 0.1
+# Where most rows obey a formula exactly, the others are not endlessly many widths away.
+_THINNEST_AXIS, _LEAST_WIDTH = 0.05, 3
 _LIKE_SIZES = 3
 _SAME_GROUP = 0.99
 
@@ -37,7 +39,7 @@ class DistantGroup:
     rows : ndarray of int
         Their positions in the table, from 0.
     distance : float
-        How far nine in ten of them lie past the rest's 99% point, in widths. A width runs from the
+        How far the median one lies past the rest's 99% point, in widths. A width runs from the
         rest's 1% point to its 99% point.
     """
 
@@ -54,8 +56,7 @@ def column_groups(points: Array) -> Iterator[DistantGroup]:
 def joint_groups(points: Array) -> Iterator[DistantGroup]:
     judged: list[Mask] = []
     for rows in _proposals(points):
-        inside = np.zeros(len(points), dtype=bool)
-        inside[rows] = True
+        inside = mask_of(rows, len(points))
         if all((inside & old).sum() < _SAME_GROUP * (inside | old).sum() for old in judged):
             judged.append(inside)
             yield from _if_distant(rows, *_distances(points[rows], points[~inside]))
@@ -83,9 +84,10 @@ def _groups_along(scores: Array, views: int = 1) -> Iterator[DistantGroup]:
 def _if_distant(rows: Rows, *measures: Array) -> Iterator[DistantGroup]:
     """The rows as a group, by the measure of their distances that puts them furthest."""
     edges = np.quantile(measures, _NEAR_EDGE, axis=1, method="lower")
-    if (distance := float(edges.max())) >= NEAREST:
+    if (edge := edges.max()) >= NEAREST:
+        distances = measures[edges.argmax()]
         # A cut that fell inside the bulk has taken in some of its rows.
-        yield DistantGroup(rows[measures[edges.argmax()] >= min(distance / 4, 1)], distance)
+        yield DistantGroup(rows[distances >= min(edge / 4, 1)], float(np.median(distances)))
 
 
 def _distances(group: Array, rest: Array) -> tuple[Array, Array]:
@@ -99,10 +101,10 @@ def _distances(group: Array, rest: Array) -> tuple[Array, Array]:
     leading = principal_scores(Whitening.of(rest, jointly=False)(rest))
     has_modes = p > 1 and _has_modes(leading, share)
     jointly = can_whiten(rest) and not has_modes
-    whitening = Whitening.of(rest, jointly)
+    whitening = Whitening.of(rest, jointly, _THINNEST_AXIS)
     # Any new row looks long to a covariance from few rows.
     group, rest = whitening(group) * np.sqrt(1 - jointly * p / len(rest)), whitening(rest)
-    least = widths(leading)[0] if has_modes else THINNEST
+    least = widths(leading)[0] if has_modes else _LEAST_WIDTH
     low, high = np.quantile(lengths(rest), ENDS)
     around = (lengths(group) - high) / max(np.median(widths(rest)), high - low, least)
 

@@ -1,6 +1,5 @@
 """Screening: which rows to set aside, with or without a limit on their number."""
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simulations.screening.allowance import clumped_rows, fits, isolated_rows
-from simulations.screening.columns import Exceptions, Rows, standardise
+from simulations.screening.columns import Exceptions, Rows, mask_of, standardise
 from simulations.screening.groups import NEAREST, DistantGroup, column_groups, joint_groups
 from simulations.validation import (
     Array,
@@ -26,10 +25,11 @@ Allowance = float | Callable[[int], float] | None
 MAX_COLUMNS = 1024
 # A quarter, and the few clean rows that a group takes in with it.
 _LARGEST_SHARE = 0.26
-_WIDTHS_PER_SHARE = 25
+_WIDTHS_PER_SHARE = 30
 _MOST_WIDTHS = 4
 _SMALL_SHARE = 0.05
-_FEWEST_ROWS = 8
+_BEYOND_DOUBT = 50
+_FEWEST_ROWS = 5
 _ROUNDS = 8
 _CLUMPS = 3
 _FENCE, _HEDGED_FENCE = 0.7, 0.5
@@ -77,9 +77,13 @@ def screen_rows(X: ArrayLike, outliers: Allowance = None) -> Screening:
     """
     points = as_points("X", X)
     check_table_size(points)
-    allowance, mask = allowance_of(outliers, len(points)), np.zeros(len(points), dtype=bool)
-    mask[odd_rows(points, allowance, spare=allowance or 0, hedges=True)[:allowance]] = True
+    mask = rows_set_aside(points, allowance_of(outliers, len(points)))
     return Screening(mask, kept_groups(points, mask)[0])
+
+
+def rows_set_aside(points: Array, allowance: int | None) -> Mask:
+    odd = odd_rows(points, allowance, spare=allowance or 0, hedges=True)
+    return mask_of(odd[:allowance], len(points))
 
 
 def check_table_size(points: Array) -> None:
@@ -155,7 +159,7 @@ def odd_rows(
         return np.flatnonzero(chosen)
 
     rank = np.zeros(n)
-    for group in remote + distant:
+    for group in remote + sorted(distant, key=lambda group: len(group.rows) > allowance):
         size, left = (~chosen[group.rows]).sum(), allowance - chosen.sum()
         if fits(size, left) or (group in remote and size <= left + spare):
             chosen[group.rows] = True
@@ -163,11 +167,18 @@ def odd_rows(
     isolation = np.zeros(n)
     if scaled.size:
         for _ in range(_CLUMPS):
-            rest, left = np.flatnonzero(~chosen), allowance - int(chosen.sum())
-            if left < 2 or not len(clump := clumped_rows(scaled[rest], left)):
+            rest, used = np.flatnonzero(~chosen), int(chosen.sum())
+            # A few rows of a heavy tail must not leave a clump of the full size too little room.
+            room = allowance if 2 * used < allowance else allowance - used
+            if room < 2 or not len(clump := clumped_rows(scaled[rest], room)):
                 break
             chosen[rest[clump]], rank[rest[clump]] = True, NEAREST / 2
-        isolated, isolation = isolated_rows(scaled, allowance, _HEDGED_FENCE if hedges else _FENCE)
+        # A rare category would be isolated by its rarity alone.
+        common = [
+            own.as_column(n) for own in exceptions if len(own.rows) >= max(3 * allowance, n / 10)
+        ]
+        fence = _HEDGED_FENCE if hedges else _FENCE
+        isolated, isolation = isolated_rows(scaled, common, allowance, fence)
         chosen[isolated] = True
     for column in exceptions:
         if (~chosen[column.rows]).sum() <= allowance - chosen.sum():
@@ -183,25 +194,31 @@ def _groups(
 ) -> tuple[list[DistantGroup], list[DistantGroup]]:
     """The remote groups, and the other distant ones. Each list has the farthest first."""
     n = len(scaled)
-    remote, distant = _peel(scaled, n)
+    remote, distant = _peel(scaled)
     for column in exceptions:
-        is_code = column.error_codes(n)
-        if is_code.any():
-            remote.append(DistantGroup(column.rows[is_code], math.inf))
-        rows, values = column.rows[~is_code], column.offsets[~is_code, None]
-        if len(rows) >= _FEWEST_ROWS:
-            found = _peel(standardise(values)[0], len(rows))[0]
-            remote += [replace(group, rows=rows[group.rows]) for group in found]
-    if 2 * _count(remote) >= n:
-        # Where no bulk would be left, the large groups are modes.
-        distant += [group for group in remote if len(group.rows) > _SMALL_SHARE * n]
-        remote = [group for group in remote if len(group.rows) <= _SMALL_SHARE * n]
+        codes = [DistantGroup(np.sort(rows), distance) for rows, distance in column.codes(n)]
+        for group in codes:
+            (remote if _is_remote(group, n) else distant).append(group)
+        is_usual = ~np.isin(column.rows, codes[0].rows if codes else [])
+        if is_usual.sum() >= _FEWEST_ROWS:
+            rows, among = (
+                column.rows[is_usual],
+                _peel(standardise(column.offsets[is_usual, None])[0]),
+            )
+            for known, found in zip((remote, distant), among, strict=True):
+                known += [replace(group, rows=rows[group.rows]) for group in found]
+    large = [group for group in remote if len(group.rows) > _SMALL_SHARE * n]
+    if (count := _count(large)) > _LARGEST_SHARE * n:
+        # Several large groups are modes, unless they are very far from a bulk that dwarfs them.
+        modes = [g for g in large if g.distance < _BEYOND_DOUBT or n - count <= 2 * len(g.rows)]
+        remote, distant = [group for group in remote if group not in modes], distant + modes
     return _farthest_first(remote), _farthest_first(distant)
 
 
-def _peel(scaled: Array, n: int) -> tuple[list[DistantGroup], list[DistantGroup]]:
+def _peel(scaled: Array) -> tuple[list[DistantGroup], list[DistantGroup]]:
     """Takes remote groups off in rounds, as one can hide another."""
-    rest = np.arange(len(scaled))
+    n = len(scaled)
+    rest = np.arange(n)
     remote: list[DistantGroup] = []
     distant: list[DistantGroup] = []
     for _ in range(_ROUNDS):

@@ -54,7 +54,7 @@ class Whitening:
     matrix: Array
 
     @classmethod
-    def of(cls, points: Array, jointly: bool = True) -> Self:
+    def of(cls, points: Array, jointly: bool = True, thinnest: float = THINNEST**0.5) -> Self:
         rows = some_rows(points, max(_MOST_ROWS, 8 * points.shape[1]))
         centre = rows.mean(axis=0)
         spreads = rows.std(axis=0).clip(THINNEST)
@@ -62,7 +62,7 @@ class Whitening:
             return cls(centre, np.diag(1 / spreads))
         scaled = (rows - centre) / spreads
         variances, axes = np.linalg.eigh(scaled.T @ scaled / len(rows))
-        return cls(centre, axes / spreads[:, None] / np.sqrt(variances.clip(THINNEST)))
+        return cls(centre, axes / spreads[:, None] / np.sqrt(variances.clip(thinnest**2)))
 
     def __call__(self, points: Array) -> Array:
         return (points - self.centre) @ self.matrix
