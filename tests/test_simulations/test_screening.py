@@ -53,11 +53,10 @@ def test_told_the_count_it_finds_a_cluster_one_width_out(bulk, p, share):
     points, count = with_cluster(bulk, p, share, 1)
     outliers = sim.screen_rows(points, share).outliers
     assert outliers.sum() <= count
-    # A heavy tail's outermost rows can take a few of the places. The frame still ignores them all.
-    assert (
-        outliers[:count].sum()
-        >= count - (3 if bulk in ("lognormal", "Student") else 0) - count // 50
-    )
+    # A heavy tail's rows that are as far out can take their places. The frame ignores them all.
+    reach = np.linalg.norm(points, axis=1)
+    as_far = outliers[count:] & (reach[count:] > 0.8 * reach[:count].min())
+    assert outliers[:count].sum() + as_far.sum() == count
     assert np.isin(range(count), odd_rows(points, count, hedges=True)).mean() >= 0.95
 
 
