@@ -36,26 +36,25 @@ class Defence:
 def plan_defence(points: Array, blocks: Any, outliers: Any, screen: bool) -> Defence:
     """`blocks`, `outliers` and `screen` are those of a `MoMGAN`."""
     n = len(points)
-    given, allowance = _given_blocks(blocks, n), allowance_of(outliers, n)
-    if allowance is None and given is None:
-        odd = odd_rows(points)
-        fewest = _median_alone(0, n)
-        chosen, most = (fewest, len(odd)) if screen else (_median_alone(len(odd), n), 0)
-        return Defence(chosen, fewest, mask_of(odd[:most], n), mask_of(odd, n))
-    if given is None:
-        assert allowance is not None
-        given = _after_screening(allowance, n) if screen else _median_alone(allowance, n)
-    elif allowance is not None and given <= 2 * allowance:
+    count, allowance = _given_blocks(blocks, n), allowance_of(outliers, n)
+    if count is None and allowance is not None:
+        count = _after_screening(allowance, n) if screen else _median_alone(allowance, n)
+    elif count is None:
+        odd, fewest = odd_rows(points), _median_alone(0, n)
+        if screen:
+            return Defence(fewest, fewest, mask_of(odd, n), mask_of(odd, n))
+        return Defence(_median_alone(len(odd), n), fewest, mask_of(odd[:0], n), mask_of(odd, n))
+    elif allowance is not None and count <= 2 * allowance:
         raise ValueError(
-            f"blocks must exceed twice the number of outliers, so that most blocks are clean; "
-            f"got K = {given} and {allowance} outliers among {n} rows"
+            "blocks must exceed twice the number of outliers, so that most blocks are clean; "
+            f"got K = {count} and {allowance} outliers among {n} rows"
         )
     hedges = screen and allowance is not None
-    allowance = (given - 1) // 2 if allowance is None else allowance
+    allowance = (count - 1) // 2 if allowance is None else allowance
     most = allowance if screen else 0
-    spare = max(most + int(_WITHSTOOD_PER_BLOCK * given) - allowance, 0)
+    spare = max(most + int(_WITHSTOOD_PER_BLOCK * count) - allowance, 0)
     odd = odd_rows(points, allowance, spare, hedges)
-    return Defence(min(given, n - len(odd[:most])), given, mask_of(odd[:most], n), mask_of(odd, n))
+    return Defence(min(count, n - len(odd[:most])), count, mask_of(odd[:most], n), mask_of(odd, n))
 
 
 def _given_blocks(blocks: Any, n: int) -> int | None:
@@ -74,4 +73,5 @@ def _median_alone(outliers: int, n: int) -> int:
 
 def _after_screening(outliers: int, n: int) -> int:
     """What is left lies near the rest, so the median is a second line and can have few blocks."""
-    return max(min(2 * outliers + 1, (n - outliers) // _SHORTEST_BLOCK), 1)
+    wanted = max(2 * outliers + 1, _FEWEST_BLOCKS)
+    return max(min(wanted, (n - outliers) // _SHORTEST_BLOCK), 1)

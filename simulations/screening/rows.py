@@ -1,15 +1,16 @@
 """Screening: which rows to set aside, with or without a limit on their number."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from simulations.screening.allowance import clumped_rows, fits, isolated_rows
-from simulations.screening.columns import Exceptions, Rows, mask_of, standardise
-from simulations.screening.groups import NEAREST, DistantGroup, column_groups, joint_groups
+from simulations.screening.columns import Rows, mask_of, standardise
+from simulations.screening.groups import NEAREST, DistantGroup
+from simulations.screening.remote import farthest_first, row_count, sorted_groups
 from simulations.validation import (
     Array,
     Mask,
@@ -23,14 +24,6 @@ from simulations.validation import (
 Allowance = float | Callable[[int], float] | None
 
 MAX_COLUMNS = 1024
-# A quarter, and the few clean rows that a group takes in with it.
-_LARGEST_SHARE = 0.26
-_WIDTHS_PER_SHARE = 30
-_MOST_WIDTHS = 4
-_SMALL_SHARE = 0.05
-_BEYOND_DOUBT = 50
-_FEWEST_ROWS = 5
-_ROUNDS = 8
 _CLUMPS = 3
 _FENCE, _HEDGED_FENCE = 0.7, 0.5
 
@@ -119,15 +112,15 @@ def allowance_of(outliers: Allowance, n: int) -> int | None:
 def kept_groups(points: Array, set_aside: Mask) -> tuple[list[DistantGroup], Mask]:
     """The distant groups that are left, and the rows of the bulk: all else but the remote ones."""
     kept = np.flatnonzero(~set_aside)
-    remote, distant = _groups(*standardise(points[kept]))
+    remote, distant = sorted_groups(*standardise(points[kept]))
     named, groups, bulk = set_aside.copy(), [], ~set_aside
-    for group in _farthest_first(remote + distant):
+    for group in farthest_first(remote + distant):
         rows = kept[group.rows]
         # Several views see one group, each with a few rows more or fewer.
         if named[rows].mean() < 0.5:
             groups.append(DistantGroup(rows[~named[rows]], group.distance))
             named[rows] = True
-    if 2 * _count(remote) < len(kept):
+    if 2 * row_count(remote) < len(kept):
         for group in remote:
             bulk[kept[group.rows]] = False
     return groups, bulk
@@ -146,8 +139,8 @@ def odd_rows(
     if allowance == 0:
         return np.empty(0, np.intp)
     scaled, exceptions = standardise(points)
-    remote, distant = _groups(scaled, exceptions)
-    if 2 * (count := _count(remote)) >= n:
+    remote, distant = sorted_groups(scaled, exceptions)
+    if 2 * (count := row_count(remote)) >= n:
         raise ValueError(
             f"{count} of the {n} rows have an outlying value in some column, and a median "
             "withstands fewer than half; mend those cells, or fit fewer columns"
@@ -187,66 +180,3 @@ def odd_rows(
         chosen[np.argsort(np.where(chosen, 0, -isolation), kind="stable")[:missing]] = True
     rows = np.flatnonzero(chosen)
     return rows[np.lexsort([-isolation[rows], -rank[rows]])][: (n - 1) // 2]
-
-
-def _groups(
-    scaled: Array, exceptions: list[Exceptions]
-) -> tuple[list[DistantGroup], list[DistantGroup]]:
-    """The remote groups, and the other distant ones. Each list has the farthest first."""
-    n = len(scaled)
-    remote, distant = _peel(scaled)
-    for column in exceptions:
-        codes = [DistantGroup(np.sort(rows), distance) for rows, distance in column.codes(n)]
-        for group in codes:
-            (remote if _is_remote(group, n) else distant).append(group)
-        is_usual = ~np.isin(column.rows, codes[0].rows if codes else [])
-        if is_usual.sum() >= _FEWEST_ROWS:
-            rows, among = (
-                column.rows[is_usual],
-                _peel(standardise(column.offsets[is_usual, None])[0]),
-            )
-            for known, found in zip((remote, distant), among, strict=True):
-                known += [replace(group, rows=rows[group.rows]) for group in found]
-    large = [group for group in remote if len(group.rows) > _SMALL_SHARE * n]
-    if (count := _count(large)) > _LARGEST_SHARE * n:
-        # Several large groups are modes, unless they are very far from a bulk that dwarfs them.
-        modes = [g for g in large if g.distance < _BEYOND_DOUBT or n - count <= 2 * len(g.rows)]
-        remote, distant = [group for group in remote if group not in modes], distant + modes
-    return _farthest_first(remote), _farthest_first(distant)
-
-
-def _peel(scaled: Array) -> tuple[list[DistantGroup], list[DistantGroup]]:
-    """Takes remote groups off in rounds, as one can hide another."""
-    n = len(scaled)
-    rest = np.arange(n)
-    remote: list[DistantGroup] = []
-    distant: list[DistantGroup] = []
-    for _ in range(_ROUNDS):
-        if len(rest) < max(_FEWEST_ROWS, n / 2) or not scaled.size:
-            break
-        points = scaled[rest]
-        distant = list(column_groups(points))
-        if not any(_is_remote(group, n) for group in distant):
-            distant += joint_groups(points)
-        distant = [replace(group, rows=rest[group.rows]) for group in distant]
-        if not (found := [group for group in distant if _is_remote(group, n)]):
-            break
-        remote, distant = remote + found, []
-        rest = np.setdiff1d(rest, np.concatenate([group.rows for group in found]), True)
-    return remote, distant
-
-
-def _is_remote(group: DistantGroup, n: int) -> bool:
-    """The larger a group, the likelier it is a real mode, and the further out it has to lie."""
-    share = len(group.rows) / n
-    return share <= _LARGEST_SHARE and group.distance >= min(
-        _WIDTHS_PER_SHARE * share, _MOST_WIDTHS
-    )
-
-
-def _count(groups: list[DistantGroup]) -> int:
-    return len(np.unique(np.concatenate([group.rows for group in groups]))) if groups else 0
-
-
-def _farthest_first(groups: Iterable[DistantGroup]) -> list[DistantGroup]:
-    return sorted(groups, key=lambda group: -group.distance)

@@ -123,7 +123,7 @@ def _describe(
 def _summarise(gan: MoMGAN) -> str:
     if gan.steps == 0:
         return "the generator before its first step"
-    is_plain = gan.blocks == 1 or (gan.blocks == "auto" and gan.outliers == 0)
+    is_plain = gan.blocks == 1
     parts = [f"K = {_of_n(gan.blocks)}" + ("" if is_plain else f" {gan.partition}")]
     if gan.outliers is not None:
         parts.append(f"told outliers = {_of_n(gan.outliers)}")

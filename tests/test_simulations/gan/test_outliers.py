@@ -58,7 +58,7 @@ def test_screening_marks_the_rows_and_the_sample_lacks_them(options):
         ({"outliers": 20}, 41, 20),
         ({"outliers": 0.01, "screen": False}, 81, 0),
         ({"outliers": lambda n: n / 100, "blocks": 99}, 99, 20),
-        ({"outliers": 0}, 1, 0),
+        ({"outliers": 0}, 5, 0),
         ({"blocks": 1}, 1, 0),
         ({"blocks": math.sqrt}, 44, 20),
     ],
