@@ -128,9 +128,9 @@ def _summarise(gan: MoMGAN) -> str:
     if gan.outliers is not None:
         parts.append(f"told outliers = {_of_n(gan.outliers)}")
     if is_plain:
-        parts.append("no median and no screening")
+        parts.append("no median, no screening")
     else:
-        parts.append("screening and the median" if gan.screen else "the median alone")
+        parts.append("screening and the median" if gan.screen else "the median alone, no screening")
     parts.append(f"{gan.critic} critic ({'bounded' if gan.bounded else 'unbounded'})")
     is_cube = gan.support is not None and all(np.all(np.equal(gan.support[i], i)) for i in (0, 1))
     held = "the cube" if is_cube else "a box"

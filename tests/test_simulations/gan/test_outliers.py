@@ -143,6 +143,6 @@ def test_a_study_says_what_protects_each_curve_and_does_not_snap():
     a, b, c = (piece.summary for piece in result.description.pieces["method"])
     assert "told outliers = sqrt(n), screening and the median" in a
     assert "the median alone" in b
-    assert "no median and no screening" in c
+    assert "no median, no screening" in c
     assert result.runs["blocks"].tolist() == [17, 9, 1]
     assert not any(getattr(m, "screen", False) for m in sim.rates_study("full").methods.values())
