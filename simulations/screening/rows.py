@@ -154,7 +154,8 @@ def odd_rows(
     rank = np.zeros(n)
     for group in remote + sorted(distant, key=lambda group: len(group.rows) > allowance):
         size, left = (~chosen[group.rows]).sum(), allowance - chosen.sum()
-        if fits(size, left) or (group in remote and size <= left + spare):
+        # Unless outliers were announced, a near group that is too large is a mode.
+        if size <= left + spare * (group in remote) or (hedges and fits(size, left)):
             chosen[group.rows] = True
             rank[group.rows] = np.maximum(rank[group.rows], group.distance)
     isolation = np.zeros(n)

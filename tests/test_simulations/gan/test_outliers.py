@@ -82,6 +82,11 @@ def test_a_large_k_does_not_screen_a_real_mode_away():
     assert sim.MoMGAN(1201, steps=0).fit(points).outliers_.mean() < 0.01
 
 
+def test_the_frame_keeps_a_near_mode_that_is_larger_than_k_withstands():
+    _, frame = sim.MoMGAN(21, screen=False, frame="box").plan(bell_with(13, 8, n=64))
+    assert frame.high[0] > 8
+
+
 def test_a_few_more_outliers_than_were_allowed_are_left_to_the_median():
     gan = sim.MoMGAN(outliers=30, random_state=0).fit(bell_with(36, 1e3))
     assert gan.outliers_.sum() == 30
