@@ -58,7 +58,7 @@ def _(width, n):
     return stack(blocks), stack([blocks[width // 2]] * width)
 
 
-@case("screen_rows", "{:,} × {}", (700, 3), (70_000, 13), peer="scikit-learn's LOF")
+@case("screen_rows", "{:,} × {}", (700, 3), (17_000, 13), peer="scikit-learn's LOF")
 def _(n, p):
     X = sim.Outliers(fraction=0.003).contaminate(points(n, p), rng())
     peer = LocalOutlierFactor(n_neighbors=int(0.009 * n), contamination=0.003)
