@@ -62,7 +62,6 @@ def test_screening_marks_the_rows_and_the_sample_lacks_them(options):
         ({"blocks": 1}, 1, 0),
         ({"blocks": math.sqrt}, 44, 20),
     ],
-    ids=str,
 )
 def test_how_the_options_set_k_and_the_screen(options, blocks, set_aside):
     points = np.random.default_rng(0).random((2000, 1))
