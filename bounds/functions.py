@@ -77,7 +77,9 @@ class GridSide(Computed):
         width, depth, p = np.broadcast_arrays(*arguments)
         root = np.array((width * depth) ** (2 / p))
         doubtful = np.abs(root - np.rint(root)) <= 1e-12 * root
-        root[doubtful] = list(map(_grid_side, width[doubtful], depth[doubtful], p[doubtful]))
+        root[doubtful] = list(
+            map(_grid_side, width[doubtful], depth[doubtful], p[doubtful], strict=True)
+        )
         return np.floor(root)
 
     @classmethod

@@ -80,7 +80,7 @@ class Setting:
     def __repr__(self) -> str:
         return f"Setting({', '.join(f'{name}={value!r}' for name, value in self.given.items())})"
 
-    def replace(self, /, **changes: Any) -> "Setting":
+    def replace(self, /, **changes: Any) -> Setting:
         """A copy with values changed, or dropped if None. `eps` displaces `n_o`, and so on."""
         displaced = {ALTERNATIVES.get(name) for name, value in changes.items() if value is not None}
         kept = {name: value for name, value in self.given.items() if name not in displaced}

@@ -56,19 +56,19 @@ class Finding:
     def holds(self) -> bool:
         return self.verdict in ("proved", "supported")
 
-    def noting(self, text: str, **numbers: Any) -> "Finding":
+    def noting(self, text: str, **numbers: Any) -> Finding:
         return replace(
             self, evidence=f"{self.evidence} {text}".strip(), numbers={**self.numbers, **numbers}
         )
 
-    def showing(self, plot: Plot) -> "Finding":
+    def showing(self, plot: Plot) -> Finding:
         return replace(self, plot=plot)
 
-    def as_step(self) -> "Finding":
+    def as_step(self) -> Finding:
         """A counterexample to a step of a proof leaves a gap, and refutes no result."""
         return replace(self, verdict="gap") if self.verdict == "refuted" else self
 
-    def as_usefulness(self) -> "Finding":
+    def as_usefulness(self) -> Finding:
         """A counterexample to "this bound says something" makes the bound vacuous."""
         return replace(self, verdict="vacuous") if self.verdict == "refuted" else self
 

@@ -181,7 +181,7 @@ def _evaluate(
     sides: tuple[sympy.Expr, sympy.Expr], axes: list[Axis], shares: Array, digits: int
 ) -> tuple[sympy.Expr, ...]:
     """Both sides, or nothing where they cannot be worked out."""
-    exact = map(Axis.exactly, axes, _place(axes, shares).values())
+    exact = map(Axis.exactly, axes, _place(axes, shares).values(), strict=True)
     # Exact powers of long fractions would not finish.
     close = {
         axis.symbol: x if x.is_Integer and abs(x) < 100 else x.evalf(2 * digits)
@@ -196,7 +196,7 @@ def _evaluate(
         return tuple(side.xreplace(close).evalf(digits) for side in sides)
     except ArithmeticError:
         return ()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return sympy.nan, sympy.nan
 
 

@@ -26,7 +26,7 @@ class Axis:
             self.low, self.high = map(float, self.ends)
             if not self.low <= self.high or self.low == math.inf or self.high == -math.inf:
                 raise ValueError
-        except (TypeError, ValueError, IndexError):
+        except TypeError, ValueError, IndexError:
             raise ValueError(
                 f"the range of {symbol} must be (low, high), or a range of step 1, got {span!r}"
             ) from None

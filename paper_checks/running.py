@@ -146,7 +146,7 @@ def _run(own: Claim, seed: int, thorough: bool) -> tuple[Finding | None, float, 
             finding = own.check(Trial(np.random.default_rng([seed, name]), thorough))
         if not isinstance(finding, Finding):
             raise ValueError(f"a check must give a Finding, got {finding!r}")
-    except (Exception, SystemExit):
+    except Exception, SystemExit:
         return None, time.perf_counter() - start, traceback.format_exc()
     return finding, time.perf_counter() - start, ""
 

@@ -3,7 +3,7 @@
 import hashlib
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
@@ -13,7 +13,6 @@ from safetensors.numpy import save
 from simulations.files import write_atomically
 from simulations.validation import first_problem
 
-AnyHeader = TypeVar("AnyHeader", bound=BaseModel)
 _KEY = "momgan"
 
 
@@ -23,7 +22,7 @@ def write_arrays(path: str | PathLike[str], header: BaseModel, arrays: dict[str,
     write_atomically(Path(path), save(arrays, {_KEY: text, "sha256": _digest(text, arrays)}))
 
 
-def read_arrays(
+def read_arrays[AnyHeader: BaseModel](
     path: str | PathLike[str], kind: type[AnyHeader], model: str
 ) -> tuple[AnyHeader, dict[str, Any]]:
     try:

@@ -1,29 +1,27 @@
 """Compiles inner loops with numba, once per installation."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     return _cached(function, error_model="numpy")
 
 
-def compiled_sum(function: Function) -> Function:
+def compiled_sum[Function: Callable[..., Any]](function: Function) -> Function:
     """For a sum that may be taken in any order, and so several terms at a time."""
     return _cached(function, fastmath={"reassoc", "contract"})
 
 
-def _cached(function: Function, **options: Any) -> Function:
+def _cached[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
     except RuntimeError:  # A read-only installation with no home folder compiles at each start.
         return cast(Function, numba.njit(nogil=True, **options)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """For a step of a compiled loop, which becomes part of its caller."""
     return cast(Function, numba.njit(inline="always")(function))

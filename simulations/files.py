@@ -28,7 +28,7 @@ def prepare_folder(folder: str | PathLike[str], names: Iterable[str]) -> Path:
     return path
 
 
-def csv_bytes(table: "DataFrame") -> bytes:
+def csv_bytes(table: DataFrame) -> bytes:
     return table.to_csv(index=False, lineterminator="\n").encode()
 
 

@@ -1,5 +1,6 @@
 """Checks on users' input. Each raises a ValueError that says what was needed and what was given."""
 
+import annotationlib
 import difflib
 import inspect
 import math
@@ -149,7 +150,7 @@ def check_memory(what: str, estimate: int) -> None:
         )
 
 
-def first_problem(error: "ValidationError") -> str:
+def first_problem(error: ValidationError) -> str:
     first = error.errors()[0]
     return f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
 
@@ -174,9 +175,16 @@ def check_cell_text(name: str, text: object) -> str:
     return text
 
 
+def signature_of(function: Any, follow_wrapped: bool = True) -> inspect.Signature:
+    """Annotations stay text, as a user's may name what only a type checker imports."""
+    return inspect.signature(
+        function, follow_wrapped=follow_wrapped, annotation_format=annotationlib.Format.STRING
+    )
+
+
 def takes_arguments(function: Any, count: int) -> bool:
     try:
-        inspect.signature(function, follow_wrapped=False).bind(*range(count))
+        signature_of(function, follow_wrapped=False).bind(*range(count))
     except TypeError:
         return False
     except ValueError:  # Some built-in functions have no signature.

@@ -1,13 +1,12 @@
 """Points from a target and from a generator, checked, for measuring one against the other."""
 
 import copy
-import inspect
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from simulations.validation import Array, Seed, as_real, random_generator
+from simulations.validation import Array, Seed, as_real, random_generator, signature_of
 
 
 class DivergedError(FloatingPointError):
@@ -31,7 +30,7 @@ class Draws:
         self._kept: dict[tuple[int, int], Array] = {}
         self._reach = np.inf
 
-    def within(self, reach: float) -> "Draws":
+    def within(self, reach: float) -> Draws:
         """The same draws, for a generator that must stay within `reach` of the cube's centre."""
         limited = copy.copy(self)
         limited._reach = reach
@@ -46,7 +45,7 @@ class Draws:
     def of_generator(self, generator: Any, count: int, batch: int = 0) -> Array:
         draw: Any = drawing_method(generator)
         seed = (self._seed + 2 * batch + 1) % 2**32
-        is_seeded = "random_state" in inspect.signature(draw).parameters
+        is_seeded = "random_state" in signature_of(draw).parameters
         drawn = draw(count, random_state=seed) if is_seeded else draw(count)
         points = drawn_points("the generator", drawn, count, self.p)
         if not np.isfinite(points).all():

@@ -15,7 +15,7 @@ class Bracket(NamedTuple):
     high: float
 
     @classmethod
-    def unknown(cls) -> "Bracket":
+    def unknown(cls) -> Bracket:
         """Of a Hölder IPM, which is at most 2."""
         return cls(1.0, 0.0, 2.0)
 
@@ -37,11 +37,11 @@ class Measurement:
     status: Status = "ok"
 
     @classmethod
-    def diverged(cls) -> "Measurement":
+    def diverged(cls) -> Measurement:
         return cls(math.nan, math.nan, math.nan, "diverged")
 
     @classmethod
-    def bracketed(cls, estimate: float, low: float, high: float, widest: float) -> "Measurement":
+    def bracketed(cls, estimate: float, low: float, high: float, widest: float) -> Measurement:
         """Resolved if the upper end is at most `widest` times the lower."""
         low, high = max(float(min(low, high)), 0.0), float(max(low, high))
         if high <= widest * low:

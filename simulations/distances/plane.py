@@ -22,7 +22,7 @@ class _Window:
     cell: float
 
     @classmethod
-    def covering(cls, low: Array, high: Array, cells: int) -> "_Window":
+    def covering(cls, low: Array, high: Array, cells: int) -> _Window:
         """Cells are aligned with the unit square, at counts that the cosine transform likes."""
         first = np.floor(low * cells)
         rows, columns = (

@@ -64,7 +64,7 @@ def _far_noise(points: Array) -> float:
     return float(linalg.norm(beyond))
 
 
-def _conclude(transport: "_LineTransport | GridTransport", noise: float, fine: bool) -> Measurement:
+def _conclude(transport: _LineTransport | GridTransport, noise: float, fine: bool) -> Measurement:
     low, high = transport.bracket()
     low, high = max(low - 2 * noise, 0.0), high + 2 * noise
     if fine and transport.holds_near_points and transport.value >= _FEWEST_NOISES_PER_ERROR * noise:

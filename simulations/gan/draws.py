@@ -71,7 +71,7 @@ def real_batches(
     data: Sequence[Array], members: Sequence[Settings], rngs: Rngs
 ) -> Iterator[Tensor]:
     """Batches (replicas, p, K · size) of data, block after block, and filled up to the longest."""
-    point_sets, draws = zip(*map(_real_draw, data, members, rngs), strict=True)
+    point_sets, draws = zip(*map(_real_draw, data, members, rngs, strict=True), strict=True)
     return _batches(point_sets, rngs, draws, torch.device(members[0].device))
 
 

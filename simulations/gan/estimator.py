@@ -282,7 +282,7 @@ def fit_stack(gans: Sequence[MoMGAN], data: Sequence[ArrayLike]) -> list[bool]:
         check_stack_memory(plan.settings, len(point_sets[0]), point_sets[0].shape[1], len(gans))
         check_device(plan.settings.device)
     seeds = [int(random_generator(gan.random_state).integers(2**63)) for gan in gans]
-    working = list(map(training_points, point_sets, plans, doubted))
+    working = list(map(training_points, point_sets, plans, doubted, strict=True))
     # Members may differ in more than K, as with frame="auto". Each kind trains a whole stack, with
     # copies of its first member in the others' slots.
     kinds = [plan.settings.shared() for plan in plans]

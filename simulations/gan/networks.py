@@ -73,10 +73,12 @@ class StackedNetwork:
 
         self.weights, self.biases = views(self.parameters)
         self._weight_gradients, self._bias_gradients = views(self.gradient)
-        self._affine = list(map(Matrices, self.weights, self.biases))
+        self._affine = list(map(Matrices, self.weights, self.biases, strict=True))
         self._linear = list(map(Matrices, self.weights))
         self._transposed = [Matrices(weight.mT) for weight in self.weights]
-        self._layer_gradients = list(map(Matrices, self._weight_gradients, self._bias_gradients))
+        self._layer_gradients = list(
+            map(Matrices, self._weight_gradients, self._bias_gradients, strict=True)
+        )
 
     def layers(self, replica: int) -> list[Layer]:
         return [

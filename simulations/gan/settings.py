@@ -57,7 +57,7 @@ class Settings(BaseModel):
         """How many of n points a block of a network critic's batch holds."""
         return min(self.batch_size, n) // self.blocks
 
-    def shared(self) -> "Settings":
+    def shared(self) -> Settings:
         """What the members of one stack have in common."""
         return self.model_copy(update={"blocks": 1, "batch_size": 1, "block_places": 1})
 

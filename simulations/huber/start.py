@@ -20,7 +20,7 @@ class Coordinates:
     root: Array
 
     @classmethod
-    def of(cls, centre: Array, covariance: Array) -> "Coordinates":
+    def of(cls, centre: Array, covariance: Array) -> Coordinates:
         return cls(centre, np.asarray(np.linalg.cholesky(covariance), np.float64))
 
     def standardise(self, points: Array) -> Array:

@@ -64,7 +64,7 @@ class ImageSet:
         labels: ArrayLike | None = None,
         test: ArrayLike | None = None,
         name: str = "images",
-    ) -> "ImageSet":
+    ) -> ImageSet:
         """Without `test`, a fixed random fifth is held out, as files are often sorted."""
         train = as_bytes("images", images)
         known = None if labels is None else as_finite("labels", labels).astype(np.int64).ravel()

@@ -131,7 +131,7 @@ class Fingerprint:
         """Its state is what pickling would keep. Locks and open files have none."""
         try:
             parts = thing.__reduce_ex__(4)
-        except (TypeError, RuntimeError):
+        except TypeError, RuntimeError:
             parts = (getattr(thing, "__dict__", None),)
         if ignored := getattr(type(thing), "not_in_fingerprint", ()):
             parts = ({name: value for name, value in vars(thing).items() if name not in ignored},)

@@ -2,7 +2,6 @@
 
 import functools
 import importlib
-import inspect
 import sys
 import tomllib
 import types
@@ -13,7 +12,7 @@ from typing import Any
 import simulations
 from simulations.studies.study import Study
 from simulations.studies.sweep import Sweep, check_arguments, variants
-from simulations.validation import check_keys
+from simulations.validation import check_keys, signature_of
 
 MAX_FILE_BYTES = 2**20
 _SECTIONS = ("targets", "contamination", "methods", "metrics")
@@ -91,7 +90,7 @@ class _Reader:
         if twice := fixed.keys() & axes.keys():
             raise ValueError(f"[{where}] both sets and sweeps {twice.pop()!r}")
         is_open = p is not None and "p" not in fixed | axes
-        if is_open and "p" in inspect.signature(factory).parameters:
+        if is_open and "p" in signature_of(factory).parameters:
             axes["p"], self._has_used_p = p if isinstance(p, list) else [p], True
         check_arguments(f"[{where}]", factory, fixed | axes)
         try:

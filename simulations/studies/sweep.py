@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from simulations.studies.isolation import seeded
-from simulations.validation import check_keys
+from simulations.validation import check_keys, signature_of
 
 MAX_VARIANTS = 10**4
 Value = bool | int | float | str
@@ -108,7 +108,7 @@ def limited_list(name: str, values: Any, most: int) -> list[Any]:
 def check_arguments(
     where: str, factory: Any, arguments: Mapping[str, Any], is_complete: bool = True
 ) -> None:
-    signature = inspect.signature(factory)
+    signature = signature_of(factory)
     if all(parameter.kind != parameter.VAR_KEYWORD for parameter in signature.parameters.values()):
         check_keys(where, arguments, signature.parameters)
     try:
