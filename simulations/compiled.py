@@ -5,6 +5,8 @@ from typing import Any, cast
 
 import numba
 
+from simulations.sources import source_digest
+
 
 def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     return _cached(function, error_model="numpy")
@@ -17,9 +19,14 @@ def compiled_sum[Function: Callable[..., Any]](function: Function) -> Function:
 
 def _cached[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
+        kernel = numba.njit(cache=True, nogil=True, **options)(function)
     except RuntimeError:  # A read-only installation with no home folder compiles at each start.
         return cast(Function, numba.njit(nogil=True, **options)(function))
+    if not numba.config.DISABLE_JIT:
+        # numba's stamp covers the function's own file, and not its callees or constants elsewhere.
+        index = kernel._cache._cache_file
+        index._source_stamp = index._source_stamp, source_digest(function.__module__)
+    return cast(Function, kernel)
 
 
 def inlined[Function: Callable[..., Any]](function: Function) -> Function:

@@ -1,7 +1,9 @@
-"""Where torch runs, and on how many threads."""
+"""Where torch runs, and the settings that make its results repeat."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 
@@ -25,3 +27,30 @@ def one_torch_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(threads)
+
+
+@contextmanager
+def repeatable(device: str | torch.device) -> Iterator[None]:
+    """On CUDA, add in a fixed order and in full float32, and then restore the user's settings.
+
+    By default a GPU adds in whatever order its threads finish, and rounds convolutions to TF32.
+    """
+    if torch.device(device).type != "cuda":
+        yield
+        return
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # Older CUDA versions need it.
+    cudnn: Any = torch.backends.cudnn
+    products = torch.backends.cuda.matmul, cudnn.conv
+    precisions, benchmark = [kind.fp32_precision for kind in products], cudnn.benchmark
+    mode = torch.get_deterministic_debug_mode()
+    try:
+        torch.set_deterministic_debug_mode("error")
+        cudnn.benchmark = False
+        for kind in products:
+            kind.fp32_precision = "ieee"
+        yield
+    finally:
+        torch.set_deterministic_debug_mode(mode)
+        cudnn.benchmark = benchmark
+        for kind, precision in zip(products, precisions, strict=True):
+            kind.fp32_precision = precision

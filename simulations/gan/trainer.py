@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from simulations.devices import one_torch_thread
+from simulations.devices import one_torch_thread, repeatable
 from simulations.gan.critics import ClippedCritic, DeepCritic
 from simulations.gan.draws import Rngs, latent_batches
 from simulations.gan.generator import StackedGenerator, initial_layers
@@ -63,7 +63,7 @@ def train(
     generator_rngs, latent_rngs, critic_rngs = zip(
         *(np.random.default_rng(seed).spawn(3) for seed in seeds), strict=True
     )
-    with one_torch_thread(), torch.inference_mode():
+    with one_torch_thread(), repeatable(device), torch.inference_mode():
         p = data[0].shape[1]
         network = StackedNetwork([initial_layers(p, settings, r) for r in generator_rngs], device)
         project_weights(network, settings)

@@ -7,6 +7,7 @@ import torch
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 from torch import Tensor
 
+from simulations.devices import repeatable
 from simulations.gan.median import median_block
 from simulations.images.image_set import SIDE
 from simulations.images.networks import LATENT_DIM, make_critic, make_generator
@@ -53,6 +54,10 @@ class Trainer:
 
     def step(self) -> bool:
         """Lines 3 to 15, with the critic ascending. Says whether the scores are still finite."""
+        with repeatable(self._device):
+            return self._step()
+
+    def _step(self) -> bool:
         settings, rng = self.settings, np.random.default_rng([self.seed, 0, self.steps_done])
         shape = settings.critic_steps + 1, settings.batch_size, LATENT_DIM
         *practice, latents = torch.as_tensor(

@@ -9,9 +9,11 @@ import numpy as np
 
 from simulations.data.holder import HolderTarget
 from simulations.gan.estimator import MoMGAN
+from simulations.sources import digest
 from simulations.studies.fingerprint import Fingerprint
+from simulations.studies.inputs import Inputs
 from simulations.studies.metrics import Distance
-from simulations.studies.packages import OUR_CODE, digest, versions
+from simulations.studies.packages import OUR_CODE, versions
 from simulations.studies.study import KINDS, NO_OUTLIERS, CleanSample, Study
 from simulations.studies.sweep import Value, Variant, full_label, text_of
 from simulations.validation import positive_number
@@ -68,6 +70,8 @@ class Description:
     stack_width: int
     code: str
     versions: dict[str, str]
+    changed_inputs: Inputs | None = None
+    """The files and variables that some stored run found otherwise, as they are for this study."""
 
     def runs(self) -> Iterator[Run]:
         places = [range(len(self.pieces[kind])) for kind in KINDS]

@@ -8,7 +8,6 @@ import traceback
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
@@ -21,60 +20,22 @@ from simulations.distances.drawing import draw_target
 from simulations.distances.measurement import Measurement
 from simulations.gan.estimator import MoMGAN
 from simulations.studies.description import Run
+from simulations.studies.inputs import Inputs
 from simulations.studies.isolation import copy_of, seeded
 from simulations.studies.metrics import Distance, EmpiricalLaw
 from simulations.studies.packages import OUR_CODE, is_library, versions
-from simulations.studies.sampling import Purpose, draw_data, run_rng, run_seed
+from simulations.studies.sampling import Purpose, run_rng
 from simulations.studies.store import Record
 from simulations.studies.study import KINDS, CleanSample, is_regressor
+from simulations.studies.tasks import Outcome, Part, Task
+from simulations.studies.tracking import forget_reads, tracking
 from simulations.studies.trainers import STACKED
-from simulations.studies.units import Unit
 from simulations.validation import Array
 
 # Thread counts and the global generators belong to the whole process.
 _ONE_AT_A_TIME = threading.RLock()
 # Each process keeps the target's points from one unit of a study to the next.
 _measures: dict[tuple[uuid.UUID, int], dict[int, Callable[[Any], Measurement]]] = {}
-
-
-@dataclass(frozen=True)
-class Part:
-    """A piece, with the random generators that it reaches."""
-
-    label: str
-    piece: Any
-    generators: list[Any]
-
-
-@dataclass(frozen=True)
-class Task:
-    """A unit, with all that another process needs to do it."""
-
-    unit: Unit
-    method: Part
-    target: Part
-    contamination: Part
-    metrics: dict[int, Part]
-    stack_width: int
-    launch: uuid.UUID
-    code: str = OUR_CODE
-    dtype: torch.dtype = field(default_factory=torch.get_default_dtype)
-
-    def data(self, seed: int) -> tuple[Array, Array]:
-        generators = self.target.generators + self.contamination.generators
-        pieces = self.target.piece, self.contamination.piece
-        return draw_data(*pieces, self.unit.first.n, seed, generators)
-
-    def seed_for(self, purpose: Purpose, seed: int) -> int:
-        return run_seed(purpose, self.target.piece.p, self.unit.first.n, seed)
-
-
-@dataclass
-class Outcome:
-    """What a unit finished, and the first exception that it met."""
-
-    records: list[Record] = field(default_factory=list)
-    crash: Exception | None = None
 
 
 def do_task(task: Task) -> Outcome:
@@ -87,34 +48,40 @@ def do_task(task: Task) -> Outcome:
             )
         torch.set_default_dtype(task.dtype)
         # Rounding must not depend on how many cores a worker has.
-        with one_torch_thread(), _thread_pools().limit(limits=1):
+        with one_torch_thread(), _thread_pools().limit(limits=1), tracking(task) as read_inputs:
             start = time.perf_counter()
             fitted = dict(zip(task.unit.seeds, _fit(task), strict=True))
             fit_seconds = (time.perf_counter() - start) / len(fitted)
+            records = []
             for key, run in task.unit.runs.items():
                 with _noting_crash(task, outcome):
-                    outcome.records.append(_record(task, key, fitted[run.seed], fit_seconds))
+                    records.append(_record(task, key, fitted[run.seed], fit_seconds))
+            inputs = read_inputs()
+        outcome.records = [record.model_copy(update={"inputs": inputs}) for record in records]
+        if inputs and task.target.reach.needs_watching:
+            _measures.clear()  # The next task must draw the target's points to see what they read.
     return outcome
 
 
-def forget_measures() -> None:
+def end_launch(launch: uuid.UUID) -> Inputs:
+    """Free what this process kept for a launch, and give all that its runs read here."""
     _measures.clear()
+    return forget_reads(launch)
 
 
 @contextmanager
 def _noting_crash(task: Task, outcome: Outcome) -> Iterator[None]:
     try:
         yield
+    except SystemExit as exit_:
+        outcome.fatal = task.death(f"it called exit({exit_.code!r})")
     except Exception as error:
         places = [
             f", at {frame.f_code.co_filename}:{line}"
             for frame, line in traceback.walk_tb(error.__traceback__)
             if not is_library(frame.f_globals.get("__name__", "__main__").partition(".")[0])
         ]
-        error.add_note(
-            f"in {task.method.label!r} on {task.target.label!r}, n = {task.unit.first.n}, "
-            f"seeds {task.unit.seeds}{''.join(places[-1:])}"
-        )
+        error.add_note(f"in {task}{''.join(places[-1:])}")
         outcome.crash = outcome.crash or error
 
 

@@ -4,10 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from simulations.studies.fitting import Part, Task, do_task, forget_measures
+from simulations.studies.fitting import do_task
 from simulations.studies.launch import Folder, Launch
 from simulations.studies.metrics import Distance
 from simulations.studies.study import CleanSample, Study
+from simulations.studies.tasks import Part, Task
 from simulations.studies.trainers import STEPPED, stepped_seconds
 from simulations.studies.units import Shard, Unit, fit_count, unfinished
 from simulations.validation import whole_number
@@ -50,9 +51,10 @@ def forecast_study(
     workers = whole_number("workers", workers)
     launch = Launch(study, out, shard)
     missing, clock = unfinished(launch.units, launch.records), _Clock(launch)
-    seconds = [clock.seconds(unit) for unit in missing]
-    launch.note_changes_from_running()
-    forget_measures()
+    try:
+        seconds = [clock.seconds(unit) for unit in missing]
+    finally:
+        launch.end()
     fits = fit_count(launch.units)
     return Forecast(
         fits, fits - fit_count(missing), max([sum(seconds) / workers, *seconds]), workers
@@ -105,7 +107,7 @@ class _Clock:
         metric, n = task.metrics[run.metric].piece, run.n
         if isinstance(metric, Distance):
             n = int(min(n, metric.largest_sample(p)))
-        clean = replace(task, method=Part("clean sample", CleanSample(), []))
+        clean = replace(task, method=Part("clean sample", CleanSample()))
         try:
             # The first measurement also draws the target's points, which the later ones share.
             return min(_probe(clean, key, n)[1] for _ in range(2))
@@ -117,4 +119,6 @@ def _probe(task: Task, key: str, n: int) -> tuple[float, float]:
     outcome = do_task(replace(task, unit=Unit({key: task.unit.runs[key]._replace(n=n)})))
     if outcome.crash:
         raise outcome.crash
+    if outcome.fatal:
+        raise ChildProcessError(f"a run ended its process: {outcome.fatal.report}")
     return outcome.records[0].fit_seconds, outcome.records[0].measure_seconds

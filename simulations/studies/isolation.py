@@ -40,7 +40,7 @@ def global_generators() -> list[Any]:
 def seeded(seed: int, generators: Sequence[Any] = ()) -> Iterator[None]:
     """Seeds the global random generators and the given ones, and then restores them."""
     all_of_them = [*global_generators(), *generators]
-    with _GLOBAL_STATE:
+    with _GLOBAL_STATE, _seeded_accelerators(seed):
         states = [_state(generator) for generator in all_of_them]
         for index, generator in enumerate(all_of_them):
             _seed(generator, (seed + _SEED_STRIDE * index) % 2**32)
@@ -49,6 +49,28 @@ def seeded(seed: int, generators: Sequence[Any] = ()) -> Iterator[None]:
         finally:
             for generator, state in zip(all_of_them, states, strict=True):
                 _restore(generator, state)
+
+
+@contextmanager
+def _seeded_accelerators(seed: int) -> Iterator[None]:
+    """Each GPU has a generator of its own. One that is not in use yet is seeded as it starts."""
+    if (module := _accelerator()) is None:
+        yield
+        return
+    is_in_use = getattr(module, "is_initialized", lambda: True)()
+    states = [module.get_rng_state(i) for i in range(module.device_count() if is_in_use else 0)]
+    getattr(module, "manual_seed_all", module.manual_seed)(seed)
+    try:
+        yield
+    finally:
+        for index, state in enumerate(states):
+            module.set_rng_state(state, index)
+
+
+@functools.cache
+def _accelerator() -> Any:
+    device = torch.accelerator.current_accelerator(check_available=True)
+    return device and torch.get_device_module(device)
 
 
 def _state(generator: Any) -> Any:

@@ -1,17 +1,20 @@
 """A study, set against what its folder already holds."""
 
 import uuid
+from collections import defaultdict
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from simulations.studies.description import describe
 from simulations.studies.fingerprint import Fingerprint
-from simulations.studies.fitting import Part, Task
+from simulations.studies.fitting import end_launch
+from simulations.studies.inputs import UNSTEADY, StateReader, agree, current_states
 from simulations.studies.metrics import Distance
 from simulations.studies.result import StudyResult
 from simulations.studies.store import Record, Store
 from simulations.studies.study import KINDS, Study
+from simulations.studies.tasks import Part, Task
 from simulations.studies.units import Shard, Unit, plan_units
 
 Folder = str | PathLike[str]
@@ -20,7 +23,14 @@ Folder = str | PathLike[str]
 class Launch:
     """A study's pieces as they stand now, its units, and the records that its folder has."""
 
-    def __init__(self, study: Study, out: Folder | None, shard: Shard | None = None) -> None:
+    def __init__(
+        self,
+        study: Study,
+        out: Folder | None,
+        shard: Shard | None = None,
+        read_states: StateReader = current_states,
+    ) -> None:
+        """`read_states` gives the inputs' present states, on the machine where the fits run."""
         if not isinstance(study, Study):
             raise ValueError(f"study must be a Study, got {study!r}")
         self.pieces = study.pieces()
@@ -33,17 +43,50 @@ class Launch:
         self.keys = {self.description.key(run) for run in self.description.runs()}
         self.store = None if out is None else Store(Path(out).expanduser())
         self.records: dict[str, Record] = {}
-        self._id = uuid.uuid4()
+        self.id = uuid.uuid4()
+        self._read_states, self._states, self._changed = read_states, dict[str, str](), set[str]()
         self.read_new_records()
+        changed = {name: self._states[name] for name in sorted(self._changed)}
+        self.description = replace(self.description, changed_inputs=changed or None)
+
+    @property
+    def has_users_code(self) -> bool:
+        return any(fingerprint.reach.needs_watching for fingerprint in self.fingerprints)
 
     def read_new_records(self) -> bool:
-        new = self.store.read(self.keys - self.records.keys()) if self.store else {}
-        self.records |= new
-        return bool(new)
+        """Take those whose inputs are still what they were."""
+        found = self.store.read(self.keys - self.records.keys()) if self.store else []
+        if unknown := {name for record in found for name in record.inputs} - self._states.keys():
+            self._states |= self._read_states(sorted(unknown))
+        count = len(self.records)
+        for record in found:
+            changed = {n for n, state in record.inputs.items() if state != self._states[n]}
+            self._changed |= {name for name in changed if record.inputs[name] != UNSTEADY}
+            if not changed:
+                self.records[record.key] = record
+        return len(self.records) > count
 
-    def note_changes_from_running(self) -> None:
+    def drop_runs_that_disagree(self) -> list[str]:
+        """Forget the runs that read an earlier version of a file, and give those files."""
+        states = defaultdict(set)
+        for record in self.records.values():
+            for name, state in record.inputs.items():
+                if name.startswith("file ") and state != UNSTEADY:
+                    states[name].add(state)
+        names = sorted(name for name, found in states.items() if len(found) > 1)
+        if names:
+            now = self._read_states(names)
+            self._states |= now
+            self.records = {k: r for k, r in self.records.items() if agree(r.inputs, now)}
+            changed = (self.description.changed_inputs or {}) | now
+            self.description = replace(self.description, changed_inputs=changed)
+        return [name.removeprefix("file ") for name in names]
+
+    def end(self) -> None:
+        """Call this after any task has run in this process."""
+        inputs = end_launch(self.id)
         for fingerprint in self.fingerprints:
-            fingerprint.note_changes_from_running()
+            fingerprint.note_changes_from_running(inputs)
 
     def result(self) -> StudyResult:
         return StudyResult.from_records(self.description, self.records)
@@ -51,7 +94,8 @@ class Launch:
     def task(self, unit: Unit) -> Task:
         def part(kind: str, place: int) -> Part:
             variant = self.pieces[kind][place]
-            return Part(variant.label, variant.piece, self._prints[kind][place].generators)
+            found = self._prints[kind][place]
+            return Part(variant.label, variant.piece, found.reach, found.digest)
 
         method, target, contamination = (part(k, getattr(unit.first, k)) for k in KINDS[:3])
         metrics = {run.metric: part("metric", run.metric) for run in unit.runs.values()}
@@ -59,4 +103,4 @@ class Launch:
             if isinstance(metric.piece, Distance):
                 metrics[place] = replace(metric, label=metric.piece.name_at(target.piece.p))
         width = self.description.stack_width
-        return Task(unit, method, target, contamination, metrics, width, self._id)
+        return Task(unit, method, target, contamination, metrics, width, self.id)

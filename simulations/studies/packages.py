@@ -1,8 +1,7 @@
-"""Digests of whole packages: ours, and installed ones."""
+"""Tells the user's own modules from installed packages, and takes digests of the packages."""
 
 import functools
 import hashlib
-import importlib
 import importlib.util
 import site
 import sys
@@ -10,8 +9,14 @@ import sysconfig
 from importlib.metadata import version
 from pathlib import Path
 
+from simulations.sources import OUR_PACKAGES, digest, is_our_module, source_digest
+
 PACKAGES = ("momgan-bounds", "numpy", "scipy", "scikit-learn", "torch", "numba", "clarabel")
-_OURS = ("simulations", "bounds")
+_DEPENDENCIES = {
+    "clarabel", "cloudpickle", "duckdb", "joblib", "llvmlite", "matplotlib", "mpmath", "numba",
+    "numpy", "pandas", "pydantic", "pydantic_core", "rich", "safetensors", "scipy", "sklearn",
+    "sympy", "threadpoolctl", "torch",
+}  # fmt: skip
 _LIBRARY_FOLDERS = [
     Path(folder).resolve()
     for folder in (
@@ -20,18 +25,24 @@ _LIBRARY_FOLDERS = [
         *site.getsitepackages(),
     )
 ]
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+_VERSIONS = {package: version(package) for package in PACKAGES}
+OUR_CODE = digest(source_digest("simulations.studies.fitting"), _VERSIONS)
+"""What every run goes through. Code that only reads tables or reports results is not in it."""
 
 
 def versions() -> dict[str, str]:
     return dict(_VERSIONS)
 
 
+def library_digest(module: str) -> str:
+    """One of our modules counts with what it imports, and any other with its whole package."""
+    if is_our_module(module):
+        return source_digest(module)
+    return _package_digest(module.partition(".")[0])
+
+
 @functools.cache
-def package_digest(name: str) -> str:
+def _package_digest(name: str) -> str:
     module = sys.modules.get(name)
     if name in sys.stdlib_module_names or name in _VERSIONS:
         return _VERSIONS.get(name, name)
@@ -44,13 +55,13 @@ def package_digest(name: str) -> str:
     return hashlib.sha256(sources).hexdigest()
 
 
-_VERSIONS = {package: version(package) for package in PACKAGES}
-OUR_CODE = digest(package_digest("simulations"), _VERSIONS)
-"""Taken as this module is imported, so that it describes the code that is running."""
+def is_familiar(package: str) -> bool:
+    """Whether it is ours, Python's, or a library that we depend on."""
+    return package in (*OUR_PACKAGES, *_DEPENDENCIES) or package in sys.stdlib_module_names
 
 
 def is_library(package: str) -> bool:
-    if package in sys.builtin_module_names or package in _OURS:
+    if package in sys.builtin_module_names or package in OUR_PACKAGES:
         return True
     if package == "__main__":
         return False
@@ -59,6 +70,23 @@ def is_library(package: str) -> bool:
     if spec is None:
         return module is None and package in sys.stdlib_module_names
     place = spec.origin or next(iter(spec.submodule_search_locations or ()), "")
-    return place == "frozen" or any(
-        Path(place).resolve().is_relative_to(f) for f in _LIBRARY_FOLDERS
-    )
+    return place == "frozen" or is_installed_file(place)
+
+
+def users_modules() -> dict[str, str]:
+    """The file of each module of the user's that has been imported, but for the script itself."""
+    return {
+        name: file
+        for name, module in list(sys.modules.items())
+        if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)
+        and not name.startswith("__")
+        and file.endswith(".py")
+        and Path(file).is_absolute()
+        and not is_installed_file(file)
+        and name.partition(".")[0] not in (*OUR_PACKAGES, "figures", "momgan", "paper_checks")
+    }
+
+
+@functools.lru_cache(maxsize=2**14)
+def is_installed_file(place: str) -> bool:
+    return any(map(Path(place).resolve().is_relative_to, _LIBRARY_FOLDERS))

@@ -1,6 +1,7 @@
 """A task as bytes. The user's code travels with it, as a worker's may be missing or stale."""
 
 import functools
+import gc
 import io
 import sys
 import traceback
@@ -9,10 +10,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
 from simulations.studies.fingerprint import Fingerprint
-from simulations.studies.fitting import Outcome, Task, do_task
+from simulations.studies.fitting import do_task
 from simulations.studies.isolation import global_generator, global_generators
+from simulations.studies.packages import users_modules
+from simulations.studies.tasks import Outcome
 
 
 class Packer:
@@ -23,7 +27,7 @@ class Packer:
                 self._modules.setdefault(module, set()).update(names)
         self._late = {name: sys.modules[name] for f in fingerprints for name in f.late_imports}
 
-    def __call__(self, task: Task) -> bytes:
+    def __call__(self, task: object) -> bytes:
         names = self._modules.keys() - cloudpickle.list_registry_pickle_by_value()
         own = [sys.modules[name] for name in names if name in sys.modules]
         try:
@@ -40,9 +44,21 @@ class Packer:
             for module in own:
                 cloudpickle.unregister_pickle_by_value(module)
 
+    def can_send(self, pieces: object) -> bool:
+        try:
+            self(pieces)
+        except ValueError:
+            return False
+        return True
 
-def do_packed(packed: bytes) -> bytes:
+
+def do_packed(packed: bytes) -> tuple[bytes, bool]:
+    """The packed outcome, and whether it holds an exception."""
     task, late_imports = cloudpickle.loads(packed)
+    # A module that a fit imports as it runs must not be one that an earlier task left here.
+    if any(part.reach.imports_by_name for part in task.parts):
+        for name in users_modules():
+            del sys.modules[name]
     sys.modules.update(late_imports)
     outcome = do_task(task)
     if outcome.crash is not None:
@@ -52,7 +68,7 @@ def do_packed(packed: bytes) -> bytes:
             cloudpickle.loads(cloudpickle.dumps(outcome.crash))
         except Exception:
             outcome.crash = RuntimeError(report)
-    return bytes(cloudpickle.dumps(outcome))
+    return cloudpickle.dumps(outcome), outcome.crash is not None
 
 
 def unpack_outcome(packed: bytes) -> Outcome:
@@ -76,6 +92,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         # cloudpickle sends a cached function by its name, which fails for one from a notebook.
         if isinstance(thing, functools._lru_cache_wrapper) and thing.__module__ in self._modules:
             return _cached, (thing.__wrapped__, thing.cache_parameters())
+        if isinstance(thing, np.ufunc) and thing.__name__.endswith(" (vectorized)"):
+            return np.frompyfunc, (gc.get_referents(thing)[0], thing.nin, thing.nout)
         return super().reducer_override(thing)
 
 

@@ -123,6 +123,7 @@ class StudyResult:
                 f"{path / RUNS} was edited, cut short or saved again by another program, and there "
                 f"is no {RECORDS} folder to rebuild it from; restore it, or run the study again"
             )
-        records = Store(home).read(map(description.key, description.runs()))
+        keys = set(map(description.key, description.runs()))
+        records = Store(home).read_consistent(keys, description.changed_inputs or {})
         stored = cls.from_records(description, records)
         return saved if saved and saved.missing < stored.missing else stored

@@ -1,22 +1,27 @@
 """Runs what a study's folder still lacks."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, nullcontext, suppress
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
 from simulations.devices import check_device
 from simulations.files import prepare_folder
-from simulations.studies.fitting import Task
+from simulations.studies.cluster import Cluster, connected
+from simulations.studies.fitting import do_task
+from simulations.studies.inputs import current_states
 from simulations.studies.launch import Folder, Launch
 from simulations.studies.manifest import begin_study
 from simulations.studies.packing import Packer
 from simulations.studies.result import RESULT_FILES, StudyResult
 from simulations.studies.study import Study
+from simulations.studies.tasks import Death, Outcome, Task
 from simulations.studies.trainers import TRAINERS
 from simulations.studies.units import Shard, Unit, fit_count, unfinished
-from simulations.studies.workers import run_here, run_on_cluster, run_on_workers
-from simulations.validation import whole_number
+from simulations.studies.workers import run_on_workers
+from simulations.validation import check_flag, whole_number
+
+type Dispatch = Callable[[Iterator[Task]], Generator[Outcome]]
 
 
 def run_study(
@@ -27,38 +32,49 @@ def run_study(
     *,
     cluster: Any = None,
     shard: Shard | None = None,
+    isolate: bool = False,
 ) -> StudyResult:
     """Do the fits that the folder `out` lacks, store each as it ends, and save the tables there.
 
     Parameters
     ----------
-    workers : the number of local processes.
+    workers : the number of local processes. One means this process.
     progress : called with the numbers of finished fits and of all fits.
     cluster : a dask client, or a scheduler's address, to use in place of local processes.
     shard : "i/k" does only the i-th of k parts. The result holds all that the folder has.
+    isolate : with one worker, run your own code in another process, so that this one outlives it.
+        That is done unasked if an earlier run in `out` was killed.
 
-    The results depend on none of these. A fit that diverges is recorded as such. Any other
+    The results depend on none of these. A fit that diverges is recorded as such. One that ends its
+    process is named in a `ChildProcessError`, once the other methods have finished. Any other
     exception is raised once the fits in progress are stored.
     """
-    workers = whole_number("workers", workers)
-    launch = Launch(study, out, shard)
-    missing = unfinished(launch.units, launch.records)
-    if cluster is None:
-        methods = (launch.pieces["method"][unit.first.method].piece for unit in missing)
-        for device in {method.device for method in methods if isinstance(method, TRAINERS)}:
-            check_device(device)
-    folder = None if out is None else prepare_folder(out, RESULT_FILES)
-    if folder:
-        begin_study(folder, launch.description)
-    try:
-        _do_units(launch, missing, workers, cluster, progress or (lambda done, total: None))
-    except BaseException:
-        with suppress(OSError, ValueError):
-            _save_tables(launch, folder)
-        raise
-    finally:
-        launch.note_changes_from_running()
-    return _save_tables(launch, folder)
+    workers, isolate = whole_number("workers", workers), check_flag("isolate", isolate)
+    with ExitStack() as stack:
+        remote = None if cluster is None else stack.enter_context(connected(cluster))
+        launch = Launch(study, out, shard, remote.read_states if remote else current_states)
+        missing = unfinished(launch.units, launch.records)
+        if remote is None:
+            methods = (launch.pieces["method"][unit.first.method].piece for unit in missing)
+            for device in {method.device for method in methods if isinstance(method, TRAINERS)}:
+                check_device(device)
+        folder = None if out is None else prepare_folder(out, RESULT_FILES)
+        if folder:
+            begin_study(folder, launch.description)
+        abandoned = launch.store.abandoned_runs() if launch.store else []
+        try:
+            is_risky = bool(abandoned) or (launch.has_users_code and (isolate or workers > 1))
+            dispatch = _dispatcher(launch, min(workers, len(missing)), remote, is_risky)
+            _do_units(launch, missing, dispatch, progress or (lambda done, total: None))
+        except BaseException:
+            with suppress(OSError, ValueError):
+                _save_tables(launch, folder)
+            raise
+        finally:
+            launch.end()
+        for mark in abandoned:
+            mark.unlink(missing_ok=True)
+        return _save_tables(launch, folder)
 
 
 def collect_study(study: Study, out: Folder) -> StudyResult:
@@ -67,11 +83,7 @@ def collect_study(study: Study, out: Folder) -> StudyResult:
 
 
 def _do_units(
-    launch: Launch,
-    units: list[Unit],
-    workers: int,
-    cluster: Any,
-    report: Callable[[int, int], None],
+    launch: Launch, units: list[Unit], dispatch: Dispatch, report: Callable[[int, int], None]
 ) -> None:
     total = fit_count(launch.units)
     done = total - fit_count(units)
@@ -79,12 +91,18 @@ def _do_units(
     if not units:
         return
     failures: list[Exception] = []
-    # After a failure no task starts, but those that have started are waited for.
-    tasks = (launch.task(unit) for unit in units if not failures)
-    store = launch.store
-    reserve = store.reserving(sum(len(unit.runs) for unit in units)) if store else nullcontext()
-    with reserve, closing(_dispatch(launch, tasks, min(workers, len(units)), cluster)) as outcomes:
-        for outcome in outcomes:
+    deaths: dict[tuple[int, int], Death] = {}
+    # After a failure no task starts, but those that have started are waited for. After a death
+    # only that method's other fits of that size are left out, as each would cost a new process.
+    tasks = (
+        launch.task(unit)
+        for unit in units
+        if not failures and (unit.first.method, unit.first.n) not in deaths
+    )
+    with ExitStack() as stack:
+        if store := launch.store:
+            stack.enter_context(store.reserving(sum(len(unit.runs) for unit in units)))
+        for outcome in stack.enter_context(closing(dispatch(tasks))):
             for record in outcome.records:
                 if store and (failure := store.write(record)):
                     failure.add_note("finished fits are stored; run again to go on")
@@ -92,19 +110,41 @@ def _do_units(
                 launch.records[record.key] = record
             if outcome.crash:
                 failures.append(outcome.crash)
+            if outcome.fatal:
+                deaths.setdefault((outcome.fatal.method, outcome.fatal.n), outcome.fatal)
             done += len({record.seed for record in outcome.records})
             report(done, total)
+    if edited := launch.drop_runs_that_disagree():
+        failures.append(OSError(f"{', '.join(edited)} changed while the study ran"))
+        failures[-1].add_note("run again to redo the fits that read the earlier version")
+    if deaths:
+        failures.append(_error_naming(list(deaths.values())))
+    for other in failures[1:]:
+        if isinstance(other, ChildProcessError):
+            failures[0].add_note(f"Besides, {other}")
     if failures:
         raise failures[0]
 
 
-def _dispatch(launch: Launch, tasks: Iterator[Task], workers: int, cluster: Any) -> Any:
-    if cluster is None and workers == 1:
-        return run_here(tasks)
+def _error_naming(deaths: list[Death]) -> ChildProcessError:
+    first_of_each = {death.method: death.report for death in reversed(deaths)}
+    error = ChildProcessError(f"a run ended its process: {'; '.join(first_of_each.values())}")
+    error.add_note("the cause may be a crash or a lack of memory; the other runs are stored")
+    return error
+
+
+def _dispatcher(launch: Launch, workers: int, remote: Cluster | None, is_risky: bool) -> Dispatch:
     pack = Packer(launch.fingerprints)
-    if cluster is None:
-        return run_on_workers(tasks, pack, workers)
-    return run_on_cluster(tasks, pack, cluster)
+    if remote:
+        return lambda tasks: remote.run(tasks, pack)
+    if workers > 1 or (workers and is_risky and pack.can_send(launch.pieces)):
+        return lambda tasks: run_on_workers(tasks, pack, workers)
+
+    def run_here(tasks: Iterator[Task]) -> Generator[Outcome]:
+        with launch.store.marked_as_running() if launch.store else ExitStack():
+            yield from map(do_task, tasks)
+
+    return run_here
 
 
 def _save_tables(launch: Launch, folder: Path | None) -> StudyResult:

@@ -1,0 +1,63 @@
+"""What an edit to this project's own source does to stored fits and to compiled loops."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import simulations
+
+DIGESTS = """
+import simulations as sim
+from simulations.studies.fingerprint import Fingerprint
+from simulations.studies.packages import OUR_CODE
+def reads(): return sim.read_table("x.csv")
+def draws(): return sim.Uniform(1)
+print(OUR_CODE, *(Fingerprint(piece).digest for piece in (sim.MoMGAN(), reads, draws)))
+"""
+
+
+@pytest.fixture
+def copy(tmp_path):
+    for package in "simulations", "bounds":
+        source = Path(simulations.__file__).parents[1] / package
+        shutil.copytree(source, tmp_path / package, ignore=shutil.ignore_patterns("__pycache__"))
+    return tmp_path
+
+
+def output(folder, program):
+    return subprocess.check_output([sys.executable, "-c", program], cwd=folder, text=True).split()
+
+
+def edit(file, change):
+    file.write_text(change(file.read_text("utf-8")), "utf-8", newline="\r\n")
+
+
+def test_only_an_edit_to_code_that_a_run_uses_discards_it(copy):
+    before = output(copy, DIGESTS)
+    reader = copy / f"{simulations.read_table.__module__.replace('.', '/')}.py"
+    edit(reader, lambda text: text + "NEW = 1\n")
+    edit(copy / "simulations/studies/display.py", lambda text: text + "NEW = 1\n")
+    trainer = copy / "simulations/gan/ramps.py"
+    edit(trainer, lambda text: "# A comment.\n\n" + text.replace('"""', '"""In short: ', 1))
+    after = output(copy, DIGESTS)
+    assert [old == new for old, new in zip(before, after, strict=True)] == [True, True, False, True]
+    edit(trainer, lambda text: text.replace("RAMPS = 64", "RAMPS = 32"))
+    assert output(copy, DIGESTS)[0] != before[0]
+
+
+def test_a_compiled_loop_follows_an_edit_to_its_callee_in_another_file(copy):
+    header = "from simulations.compiled import compiled\n"
+    (copy / "simulations/caller.py").write_text(
+        f"{header}from simulations.callee import inner\n@compiled\ndef outer(): return inner()\n"
+    )
+    program = "from simulations.caller import outer; print(outer(), len(outer.stats.cache_hits))"
+    seen = []
+    for value in "1", "1", "22":
+        source = f"{header}@compiled\ndef inner(): return {value}\n"
+        if not seen or value == "22":
+            (copy / "simulations/callee.py").write_text(source)
+        seen.append(output(copy, program))
+    assert seen == [["1", "0"], ["1", "1"], ["22", "0"]]
