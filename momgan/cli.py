@@ -133,7 +133,7 @@ def fit(
     Parameters
     ----------
     data
-        A CSV or .npy file with a row per point.
+        A CSV, .xlsx, .parquet or .npy file with a row per point.
     method
         A generator: momgan, or wgan, which has no defence against outliers. A Gaussian: jsgan,
         tvgan, fgan, matrix-depth, mcd or mean. A location: tukey or median. Or deepest-regression.
@@ -306,6 +306,7 @@ def distance(
     *,
     b: float | None = None,
     surrogate: bool = False,
+    by_position: bool = False,
     reading: Reading = _READING,
 ) -> None:
     """Print the exact Wasserstein-1 distance, or the Hölder IPM, between two tables of points.
@@ -313,19 +314,21 @@ def distance(
     Parameters
     ----------
     first
-        A CSV or .npy file with a row per point.
+        A CSV, .xlsx, .parquet or .npy file with a row per point.
     second
-        Another, with the same columns.
+        Another, with the same columns. If both have names, their order may differ.
     b
         Take the IPM over the Hölder class of this smoothness, in place of W1.
     surrogate
         With --b, take the spline surrogate, which exists where the IPM cannot be computed.
+    by_position
+        Match the columns in the order that they have, whatever their names.
     """
     if surrogate and b is None:
         raise ValueError("--surrogate needs --b")
     from momgan.distance import run_distance
 
-    run_distance(first, second, reading, b, surrogate)
+    run_distance(first, second, reading, b, surrogate, by_position)
 
 
 @app.command

@@ -1,7 +1,7 @@
 """`momgan fit`: an estimator on the user's own table."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,8 @@ import simulations as sim
 from momgan.options import Reading
 from momgan.printing import print_table
 from simulations.files import prepare_folder, write_atomically
-from simulations.tables import csv_marks, has_names, select_columns
-from simulations.validation import check_memory, whole_number
+from simulations.tables.points import Table
+from simulations.validation import check_keys, check_memory, whole_number
 
 _SAMPLE, _MODEL, _ESTIMATE, _ROWS = "sample.csv", "model.safetensors", "estimate.csv", "rows.csv"
 _OUTLIERS, _PICTURE = "outliers.csv", "sample.png"
@@ -42,7 +42,8 @@ class _Output:
 
     data: Path
     folder: Path
-    reading: Reading
+    source: Table
+    encoding: str
 
     def prepare(self, *names: str) -> None:
         for name in _SAMPLE, _MODEL, _ESTIMATE, _ROWS, *names:
@@ -61,12 +62,19 @@ class _Output:
         prepare_folder(self.folder, names)
 
     def write(self, name: str, table: pd.DataFrame, header: bool = True) -> None:
-        sep, decimal = csv_marks(self.reading.sep, self.reading.decimal)
+        sep, decimal = self.source.sep, self.source.decimal
         names = [_as_text(column) for column in table.columns]
         text = table.to_csv(
             index=False, header=header and names, sep=sep, decimal=decimal, lineterminator="\n"
         )
-        write_atomically(self.folder / name, text.encode(self.reading.encoding))
+        write_atomically(self.folder / name, text.encode(self.encoding))
+
+    def write_sample(self, sample: pd.DataFrame) -> None:
+        self.write(_SAMPLE, sample, self.source.has_names)
+
+    def write_rows(self, name: str, table: pd.DataFrame) -> None:
+        """For a table with the data's index, which becomes each row's number in the file."""
+        self.write(name, table.set_axis(table.index + 1).reset_index(names="row"))
 
 
 def _as_text(name: object) -> str:
@@ -85,7 +93,8 @@ def run_fit(
         if options.get("blocks", 1) not in ("auto", 1):
             raise ValueError(f"a WGAN has one block, got --blocks {options['blocks']}")
         options["blocks"] = 1
-    table = sim.read_table(data, **asdict(reading))
+    source = reading.read(data)
+    table = source.points
     count = whole_number("samples", options.pop("samples", len(table)))
     if "samples" in accepted:
         check_memory(f"a file of {count} points", 100 * count * table.shape[1])
@@ -96,7 +105,7 @@ def run_fit(
     if hasattr(estimator, "random_state"):
         estimator.random_state = seed
     default_out = Path("results", data.stem if method == "momgan" else f"{data.stem}-{method}")
-    output = _Output(data, (out or default_out).expanduser(), reading)
+    output = _Output(data, (out or default_out).expanduser(), source, reading.encoding)
     if name == "MoMGAN":
         _fit_generator(estimator, table, count, output)
     elif name == "DeepestRegression":
@@ -115,8 +124,8 @@ def _fit_generator(gan: Any, table: pd.DataFrame, count: int, output: _Output) -
     files = _SAMPLE, _MODEL, _OUTLIERS, _PICTURE
     output.prepare(*files)
     gan.fit(table).save(output.folder / _MODEL)
-    output.write(_SAMPLE, gan.sample_frame(count), has_names(table))
-    output.write(_OUTLIERS, pd.DataFrame({"row": np.flatnonzero(gan.outliers_) + 1}))
+    output.write_sample(gan.sample_frame(count))
+    output.write_rows(_OUTLIERS, pd.DataFrame(index=table.index[gan.outliers_]))
     review, used = sim.review_fit(gan, table), gan.settings_
     title = f"{len(table)} rows, K = {used.blocks}, {used.critic} critic, {used.frame} frame"
     _print_figures(title, table.columns, column_figures(review))
@@ -138,9 +147,7 @@ def _fit_location(estimator: Any, table: pd.DataFrame, count: int, output: _Outp
             f"covariance with {name}": column
             for name, column in zip(table, estimator.covariance_, strict=True)
         }
-        output.write(
-            _SAMPLE, pd.DataFrame(estimator.sample(count), columns=table.columns), has_names(table)
-        )
+        output.write_sample(pd.DataFrame(estimator.sample(count), columns=table.columns))
         try:
             distances = estimator.mahalanobis(table)
         except ValueError as singular:
@@ -148,7 +155,7 @@ def _fit_location(estimator: Any, table: pd.DataFrame, count: int, output: _Outp
         else:
             far = (distances > special.chdtri(table.shape[1], 1e-3)).sum()
             remark = f"{far} of {len(table)} rows lie outside the fit's 99.9% ellipsoid"
-        output.write(_ROWS, pd.DataFrame({"squared distance": distances}))
+        output.write_rows(_ROWS, pd.DataFrame({"squared distance": distances}, table.index))
     output.write(_ESTIMATE, pd.DataFrame({"column": map(_as_text, table.columns), **written}))
     _print_figures(_title(estimator, table), table.columns, shown)
     if is_gaussian:
@@ -159,7 +166,9 @@ def _fit_location(estimator: Any, table: pd.DataFrame, count: int, output: _Outp
 def _fit_regression(
     estimator: Any, table: pd.DataFrame, responses: Sequence[str], output: _Output
 ) -> None:
-    y = select_columns(table, list(dict.fromkeys(responses)))
+    labels = {str(label): label for label in table.columns}
+    check_keys("the table", map(str, responses), labels, noun="column")
+    y = table[[labels[str(name)] for name in dict.fromkeys(responses)]]
     x = table.drop(columns=y.columns)
     if x.columns.empty:
         raise ValueError("a regression needs a column besides its responses, got none")
@@ -169,7 +178,7 @@ def _fit_regression(
     shown = {f"coefficient for {name}": row for name, row in zip(y, fitted, strict=True)}
     terms = ["(intercept)", *x.columns]
     output.write(_ESTIMATE, pd.DataFrame({"column": map(_as_text, terms), **shown}))
-    output.write(_ROWS, (y - estimator.predict(x)).add_prefix("residual of "))
+    output.write_rows(_ROWS, (y - estimator.predict(x)).add_prefix("residual of "))
     _print_figures(_title(estimator, table), terms, shown)
     print(f"Wrote {_ESTIMATE}, {_ROWS} in {output.folder}")
 

@@ -1,12 +1,12 @@
 """What `momgan fit` says of a generator: the rows set aside, the groups kept, and its verdict."""
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from simulations import FitReview
+from simulations.tables.points import named_rows
 
 _LEVELS = {"5%": 0.05, "median": 0.5, "95%": 0.95}
-_MOST_NAMED_ROWS, _MOST_NAMED_GROUPS = 8, 5
+_MOST_NAMED_GROUPS = 5
 
 
 def column_figures(review: FitReview) -> dict[str, ArrayLike]:
@@ -20,11 +20,12 @@ def column_figures(review: FitReview) -> dict[str, ArrayLike]:
 
 def remarks(review: FitReview, has_options: bool) -> list[str]:
     """`has_options` if --method, --blocks or --no-screen stands in the way of --outliers."""
-    n, aside = len(review.data), np.flatnonzero(review.outliers)
+    places = review.data.index.to_numpy()
+    n, aside = len(places), places[review.outliers]
     lines = [
         f"W1 is the distance from the fit to the bulk, which is {review.bulk.sum()} of the rows. "
         "Noise is that between two halves of the bulk.",
-        f"Set aside {len(aside)} of {n} rows" + (f": {_numbers(aside)}." if len(aside) else "."),
+        f"Set aside {len(aside)} of {n} rows" + (f": {named_rows(aside)}." if len(aside) else "."),
     ]
     groups = review.kept_groups
     for number, group in enumerate(groups[:_MOST_NAMED_GROUPS]):
@@ -35,7 +36,7 @@ def remarks(review: FitReview, has_options: bool) -> list[str]:
         place = f"{group.distance:,.1f} widths" if group.distance < 1e6 else "very far"
         lines.append(
             f"Kept a distant group, {place} from the rest, with {len(group.rows)} of the rows "
-            f"({100 * len(group.rows) / n:.3g}%): {_numbers(group.rows)}. "
+            f"({100 * len(group.rows) / n:.3g}%): {named_rows(places[group.rows])}. "
             + (f"{option} would drop it." if count else "--outliers would not drop it.")
         )
     if len(groups) > _MOST_NAMED_GROUPS:
@@ -52,8 +53,3 @@ def remarks(review: FitReview, has_options: bool) -> list[str]:
         "Unless the distant groups are real, it is ruined." if is_excused else "Do not use it."
     )
     return [*lines, f"THE FIT IS FAR FROM THE BULK: {measured} {verdict}"]
-
-
-def _numbers(rows: np.ndarray) -> str:
-    named = ", ".join(str(row + 1) for row in rows[:_MOST_NAMED_ROWS])
-    return f"row{'s' * (len(rows) > 1)} {named}" + " and more" * (len(rows) > _MOST_NAMED_ROWS)

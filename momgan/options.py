@@ -1,9 +1,14 @@
 """Groups of options that several commands share."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal
+import sys
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
+
+if TYPE_CHECKING:
+    from simulations.tables.points import Table
 
 Several = Parameter(consume_multiple=True)
 Method = Literal[
@@ -42,12 +47,34 @@ class Running:
 @dataclass(frozen=True, kw_only=True)
 class Reading:
     sep: str | None = None
-    """What separates cells: one character, tab or space. Default: a comma."""
+    """What separates cells: one character, tab or space. Default: what the file shows."""
     decimal: str | None = None
-    """The decimal mark. Default: a point. With a comma, --sep defaults to a semicolon."""
+    """The decimal mark, a point or a comma. Default: what the file shows."""
     header: Annotated[bool | None, Parameter(negative="--no-header")] = None
-    """Whether the first row holds names. Default: if it has no number in it."""
+    """Whether the first row below any title holds names. Default: if it has no number in it."""
     columns: Annotated[tuple[str, ...] | None, Several] = None
     """The columns to use, by name; or by number from 1 if there is no header."""
     encoding: str = "utf-8"
     """The file's text encoding."""
+    skip: int = 0
+    """How many lines to pass over at the top. Most titles need none."""
+    sheet: str | None = None
+    """The name of the sheet, if a workbook has several."""
+    row_numbers: Literal["drop", "keep"] | None = None
+    """What to do with a column that looks like row numbers. Default: drop it if the file labels it
+    so, and otherwise stop."""
+    totals: Literal["drop", "keep"] | None = None
+    """Likewise for a row that looks like totals."""
+    drop_missing: bool = False
+    """Leave out the rows with missing values, which are otherwise refused."""
+
+    def read(self, file: Path) -> Table:
+        """The file's table. What was left out of it is told on standard error."""
+        # Late, so that --help stays quick.
+        from simulations.tables.options import Options
+        from simulations.tables.reading import open_table
+
+        table = open_table(file, Options(**asdict(self)))
+        for item in table.left_out:
+            print(f"{file}: left out {item}", file=sys.stderr)
+        return table

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from simulations.column_names import matching_columns
 from simulations.validation import Array, as_finite, as_points
 
 MAX_POINTS = 10**6
@@ -27,19 +28,25 @@ def wasserstein(
 ) -> float:
     """W1 with Euclidean cost between point sets of shapes (n, p) and (m, p).
 
-    Flat arrays are points on the line. Weights are non-negative and are normalised to sum to one.
+    Flat arrays are points on the line, and the columns of two data frames are matched by name.
+    Weights are non-negative and are normalised to sum to one.
     For p ≥ 2 the value is certified by its dual to a relative 1e-9, and one that cannot be raises
     ArithmeticError.
 
     >>> wasserstein([[0, 0], [1, 0]], [[3, 4], [4, 4]])
     5.0
     """
-    x = as_points("X", X)
-    y = as_points("Y", Y, x.shape[1])
+    x, y = point_sets(X, Y)
     is_wide = x.shape[1] >= max(len(x) + len(y), _WIDE) and len(x) * y.size <= MAX_WORK
     if is_wide and (cost := _cost_as_given(x, y, signed_masses(x, y, x_weights, y_weights)[0])):
         return cost
     return transport_distance(x, y, x_weights, y_weights)
+
+
+def point_sets(X: ArrayLike, Y: ArrayLike, names: str = "XY") -> tuple[Array, Array]:
+    """Two sets of finite points with the same columns, in the order of the first."""
+    x = as_points(names[0], X)
+    return x, as_points(names[1], matching_columns(X, Y), x.shape[1])
 
 
 def _cost_as_given(x: Array, y: Array, signed: Array) -> float | None:

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack, svdvals
 
-from simulations.validation import Array, as_points, check_memory
+from simulations.distances.exact import point_sets
+from simulations.validation import Array, check_memory
 
 _KERNEL_ROWS = 256
 
@@ -38,8 +39,7 @@ def kernel_distance(F: ArrayLike, G: ArrayLike) -> float:
 
 
 def _feature_sets(F: ArrayLike, G: ArrayLike) -> tuple[Array, Array]:
-    first = as_points("F", F)
-    second = as_points("G", G, first.shape[1])
+    first, second = point_sets(F, G, "FG")
     if min(len(first), len(second)) < 2:
         raise ValueError(f"F and G need at least 2 rows each, got {len(first)} and {len(second)}")
     if max(max(features.max(), -features.min()) for features in (first, second)) > 1e50:

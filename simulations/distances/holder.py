@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
-from simulations.distances.exact import signed_masses, transport_distance
+from simulations.distances.exact import point_sets, signed_masses, transport_distance
 from simulations.distances.measurement import Bracket, Measurement
-from simulations.validation import Array, as_points, positive_number
+from simulations.validation import Array, positive_number
 
 CAP = 2.0
 """Test functions lie within ±1, so no move of mass costs more than this."""
@@ -48,8 +48,8 @@ def holder_bracket(
     y_weights: ArrayLike | None = None,
 ) -> Measurement:
     """The Hölder IPM of two point sets, with a bracket for the error of its discretisation."""
-    x = as_points("X", X)
-    y, b = as_points("Y", Y, x.shape[1]), check_holder(b, x.shape[1])
+    x, y = point_sets(X, Y)
+    b = check_holder(b, x.shape[1])
     if b <= 1:
         value = transport_distance(x, y, x_weights, y_weights, b, CAP)
         return Measurement(value, value, value)
@@ -101,8 +101,8 @@ def spline_surrogate(
     """
     from simulations.distances.splines import spline_moments, surrogate_sum
 
-    x = as_points("X", X)
-    y, b = as_points("Y", Y, x.shape[1]), check_surrogate(b, x.shape[1])
+    x, y = point_sets(X, Y)
+    b = check_surrogate(b, x.shape[1])
     if all(z.min() < 0 or z.max() > 1 for z in (x, y)):
         raise ValueError("the spline surrogate needs X or Y to lie in the unit cube; rescale both")
     points, signed = _difference(x, y, x_weights, y_weights)

@@ -7,12 +7,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
+from simulations.column_names import in_column_order
 from simulations.distances.exact import wasserstein
 from simulations.gan.estimator import MoMGAN
 from simulations.screening.groups import DistantGroup, widths
 from simulations.screening.rows import kept_groups, rows_set_aside
 from simulations.screening.views import some_rows
-from simulations.tables import matching_columns
 from simulations.validation import Array, Mask, as_points
 
 _MOST_VALUES = 2**21
@@ -31,7 +31,7 @@ class FitReview:
     Attributes
     ----------
     data, sample : DataFrame
-        The table, and evenly spread points of the fit.
+        The table, with its own index, and evenly spread points of the fit.
     outliers : ndarray of bool
         The rows that the fit set aside.
     kept_groups : list of DistantGroup
@@ -79,7 +79,7 @@ def review_fit(gan: MoMGAN, X: ArrayLike) -> FitReview:
     ----------
     gan : MoMGAN
     X : array or data frame, shape (n, p)
-        The table that it was fitted to.
+        The table that it was fitted to. Named columns may come in any order.
 
     Returns
     -------
@@ -97,7 +97,7 @@ def review_fit(gan: MoMGAN, X: ArrayLike) -> FitReview:
     names = getattr(gan, "feature_names_in_", range(1, p + 1))
     count = min(_MOST_POINTS, _MOST_VALUES >> p.bit_length())
     sample = pd.DataFrame(gan.sobol(count), columns=names)
-    points = as_points("X", matching_columns(sample, X) if isinstance(X, pd.DataFrame) else X, p)
+    points = as_points("X", in_column_order(getattr(gan, "feature_names_in_", None), X), p)
     if len(gan.outliers_) not in (0, len(points)):
         raise ValueError(
             f"X must be the {len(gan.outliers_)} rows that were fitted, got {len(points)}"
@@ -121,7 +121,7 @@ def review_fit(gan: MoMGAN, X: ArrayLike) -> FitReview:
         {"distance": distances[:p] * units, "noise": noises[:p] * units, "width": units}, names
     )
     return FitReview(
-        pd.DataFrame(points, columns=names),
+        pd.DataFrame(points, X.index if isinstance(X, pd.DataFrame | pd.Series) else None, names),
         sample,
         outliers,
         groups,

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from scipy import special
 from sklearn.base import clone
 
+from simulations.column_names import matching_columns
 from simulations.distances.exact import wasserstein
 from simulations.gan.estimator import MoMGAN, fit_stack
-from simulations.tables import matching_columns
 from simulations.validation import Seed, as_points, as_real, random_generator, whole_number
 
 _PAPER_RANGE = 10
@@ -53,11 +53,9 @@ def search_blocks(
     """
     points, rng = as_points("X", X), random_generator(random_state)
     repeats = whole_number("repeats", repeats, least=2)
-    if isinstance(X, pd.DataFrame) and isinstance(score, pd.DataFrame):
-        score = matching_columns(X, score)
     if not isinstance(candidates, Iterable | None):
         raise ValueError(f"candidates must be a list of K, got {candidates!r}")
-    judge = score if callable(score) else _distance_to(score, points.shape[1], rng)
+    judge = score if callable(score) else _distance_to(score, X, points.shape[1], rng)
     listed = _default_candidates(len(points)) if candidates is None else candidates
     scores: dict[int, list[float]] = {whole_number("candidates", k): [] for k in listed}
     if not scores:
@@ -93,8 +91,8 @@ def _default_candidates(n: int) -> list[int]:
     return candidates
 
 
-def _distance_to(reference: ArrayLike, p: int, rng: np.random.Generator) -> Score:
-    clean = as_points("score, if it is not a function,", reference, p)
+def _distance_to(reference: ArrayLike, X: ArrayLike, p: int, rng: np.random.Generator) -> Score:
+    clean = as_points("score, if it is not a function,", matching_columns(X, reference), p)
     if p == 1:
         return lambda gan: wasserstein(gan.sobol(2**16), clean)
     clean = rng.permutation(clean)[:_MOST_REFERENCE_POINTS]

@@ -72,7 +72,7 @@ def test_help_and_bounds_do_not_load_torch():
     script = (
         "import sys, bounds, momgan.cli; momgan.cli.main(['rates', '--help']); "
         "assert not momgan.cli.main('bound sharp n=99 p=2 b=1 K=1 n_o=0 t=3'.split()); "
-        "sys.exit(bool({'torch', 'matplotlib'} & set(sys.modules)))"
+        "sys.exit(bool({'torch', 'matplotlib', 'duckdb'} & set(sys.modules)))"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0
