@@ -85,3 +85,11 @@ def _(n):
 def _(n):
     pd.DataFrame(rng().normal(size=(n, 6)), columns=list("abcdef")).to_csv("t.csv", index=False)
     return lambda: sim.read_table("t.csv"), lambda: pd.read_csv("t.csv")
+
+
+@case("read_table, decimal commas", "{:,} rows of 6", 70, 300_000, peer="pandas", tolerance=1e-12)
+def _(n):
+    marks = {"sep": ";", "decimal": ","}
+    table = pd.DataFrame(rng().normal(size=(n, 6)), columns=list("abcdef"))
+    table.to_csv("t.csv", index=False, **marks)
+    return lambda: sim.read_table("t.csv"), lambda: pd.read_csv("t.csv", **marks)

@@ -53,7 +53,7 @@ def read_workbook(file: Path, options: Options) -> Grid:
 
 def read_parquet(file: Path, options: Options) -> Grid:
     with _needing("a .parquet file", "pyarrow"):
-        from pyarrow import ArrowException, parquet
+        from pyarrow import ArrowException, parquet  # type: ignore[import-untyped]
 
     with file.open("rb") as stream, _damaged("parquet", ArrowException, OSError):
         about = parquet.read_metadata(stream)

@@ -156,6 +156,8 @@ def _ids(top: list[Row], place: int) -> list[int]:
 
 def _check_is_title(top: list[Row], place: int, shape: _Shape) -> None:
     row, below = top[place : place + 2]
+    if shape.count == 1 and " " in max(row) and max(below).isidentifier():
+        return
     fewest = max(_count(below), min(shape.count, 2))
     if fewest <= _count(row) <= shape.count and not (_is_comment(row) or _has_number(row)):
         raise ValueError(

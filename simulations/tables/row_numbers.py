@@ -13,9 +13,9 @@ _UNNAMED = re.compile(
     r"unnamed: ?\d+(\.\d+)?|\.\.\.\d+|row[._ ]?names?|level_\d|__index_level_\d__"
 )
 _ID = re.compile(r"(?i:(.*[\W_])?(row)?id|row[._ ]?(num|number|no|nr))|.*[a-z]I[Dd]")
-_MAYBE_ID = re.compile(
-    r"#|index|idx|row|obs|observation|case|record|subject|serial|(.*[\W_])?(no|nr)\.?"
-)
+_INDEX = re.compile(r"#|index|idx|row")
+# These also name counts, such as of those observed or of those who said no.
+_MAYBE_ID = re.compile(r"obs|observation|case|record|subject|serial|(.*[\W_])?(no|nr)\.?")
 _R_ID = re.compile(r"X(\.\d+)?")
 _STEPS = re.compile(
     r"[txnk]|(.*[\W_])?(time|date|year|quarter|month|week|day|hour|minute|second|period|step|epoch"
@@ -38,15 +38,16 @@ def judge_column(values: Array, place: int, names: Sequence[str] | None) -> Verd
     column = values[:, place]
     if names is None:
         return _doubtful_if(place == 0 and _looks_numbered(values))
-    name, lowered = names[place], names[place].casefold()
+    name, lowered = names[place], names[place].strip("'").casefold()
     if _UNNAMED.fullmatch(lowered):
         return Verdict.NOT_DATA if _are_labels(column) or _are_whole(column) else Verdict.DOUBTFUL
     if _ID.fullmatch(name) and (_are_labels(column) or _are_whole(column)):
         return Verdict.NOT_DATA if _are_labels(column) or _are_ids(column) else Verdict.DOUBTFUL
-    if _MAYBE_ID.fullmatch(lowered) or _is_r_id(name, names):
-        if not _are_ids(column):
-            return Verdict.DATA
-        return Verdict.NOT_DATA if _counts(np.sort(column)) else Verdict.DOUBTFUL
+    is_index = bool(_INDEX.fullmatch(lowered)) or _is_r_id(name, names)
+    if (is_index or _MAYBE_ID.fullmatch(lowered)) and _are_ids(column):
+        if _counts(np.sort(column)):
+            return Verdict.NOT_DATA
+        return _doubtful_if(is_index or len(column) >= _SHORTEST_NAMED)
     is_long = place == 0 and len(column) >= _SHORTEST_NAMED
     return _doubtful_if(is_long and _counts(column) and not _STEPS.fullmatch(lowered))
 

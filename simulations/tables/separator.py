@@ -94,6 +94,10 @@ def _check_not_thousands(lines: list[str]) -> None:
         )
 
 
+def _start_with_a_count(rows: list[str]) -> bool:
+    return len(rows) > 2 and all(row.startswith(f"{n},") for n, row in enumerate(rows))
+
+
 def _for_lone_commas(lines: list[str], is_told: bool) -> str:
     """Rows such as 1,25 are two columns or one. A semicolon, which they lack, keeps them whole."""
     start = next((i for i, line in enumerate(lines) if is_number(line)), len(lines))
@@ -105,7 +109,8 @@ def _for_lone_commas(lines: list[str], is_told: bool) -> str:
     names = next(csv.reader([header]))
     if len(names) == 1:
         shows_decimals = len(paired) < len(rows) or any(re.search(r",0\d", row) for row in paired)
-        if shows_decimals or header.startswith('"'):
+        # R quotes a name and its row numbers, but pandas may quote the name alone.
+        if shows_decimals or (header.startswith('"') and not _start_with_a_count(paired)):
             return ";"
     # "Weight, kg" may well be one name, but "x,y" is two.
     if is_told or (len(names) > 1 and ", " not in header):

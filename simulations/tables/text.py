@@ -45,7 +45,7 @@ def _as_utf_8(file: Path, encoding: str) -> bytes:
     """With one kind of line end, and no byte-order mark."""
     with file.open("rb") as stream:
         # A pipe does not tell its size.
-        content = stream.read(MAX_FILE_BYTES + 1)
+        content = stream.read(-1 if file.is_file() else MAX_FILE_BYTES + 1)
     check_bytes(len(content))
     advice = "give its encoding, such as --encoding cp1252 or --encoding utf-16"
     try:
@@ -101,7 +101,7 @@ class _Text:
         # Short lines are filled up to the longest, so a small file can be a huge table.
         if width > 1 and width * len(self._content) > MAX_FILE_BYTES:
             newlines = np.frombuffer(self._content, np.uint8) == ord("\n")
-            check_shape(np.count_nonzero(newlines), width)
+            check_shape(int(np.count_nonzero(newlines)), width)
         lines = self._lines()
         if layout.is_one_column:
             lines = io.BytesIO(lines.read().rstrip())

@@ -14,7 +14,7 @@ _TOTAL = re.compile(
     r"(?i)(grand |sub-?)?(totals?|totale?|totaal)|sum|summe|somme|suma|gesamt(summe)?|insgesamt|Σ"
 )
 _OTHER_SUMMARY = re.compile(r"(?i)all|mean|average|avg|median|overall|(total|sum)\b.*|.*\btotal")
-_LEAST_CHANCE = 1e-4
+_LEAST_CHANCE = 1e-3
 _ROWS_FOR_DIGITS = 200
 _POWERS = 10.0 ** np.arange(15, -16, -1)
 

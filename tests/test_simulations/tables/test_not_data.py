@@ -63,6 +63,7 @@ def test_other_forms_of_row_numbers(read):
         pd.DataFrame({"X": INDICES["sampled"], "Y": TABLE.y}),
         pd.DataFrame({"index": TABLE.x, "ID": TABLE.y, "lipid": INDICES["sampled"]}),
         pd.DataFrame({"id": range(60)}),
+        pd.DataFrame({"yes": [126, 908, 913], "no": [100, 688, 747]}),
         pd.DataFrame({"a": [1, 2, 3], "b": [4, 5, 9]}),
         pd.DataFrame({"a": [1, 1, 2], "b": [0, 0, 0]}),
         pd.DataFrame({"a": [1.5, 1.5], "b": [2.25, 2.25]}),
@@ -94,7 +95,7 @@ def test_false_alarms_are_rare(draw):
     shapes = [(n, p) for n in (2, 3, 4, 6, 10, 50) for p in (1, 2, 3, 10)] * 40
     tables = [draw(rng, shape).astype(float) for shape in shapes]
     alarms = [looks_like_totals(t) or judge_column(t, 0, None) is not Verdict.DATA for t in tables]
-    assert sum(alarms) <= 1
+    assert sum(alarms) <= 2
 
 
 def with_totals(table, digits=3):
@@ -109,6 +110,7 @@ def with_totals(table, digits=3):
         with_totals(TABLE[["x"]], digits=1),
         with_totals(TABLE).round(1),
         with_totals(TABLE[:3]),
+        with_totals(TABLE[["x"]][:10].round()),
         with_totals(TABLE - 7.5),
         with_totals(TABLE * 1e5, digits=-3),
         with_totals((TABLE > 5).astype(int)),

@@ -95,6 +95,7 @@ def test_options_and_files_without_names(read, text, options):
     [
         ("body weight\n1.5\n2\n\n\n", {}, [[1.5], [2]]),
         ("My data\n\nx\n1.5\n2\n", {}, [[1.5], [2]]),
+        ("My data\nx\n1.5\n2\n", {}, [[1.5], [2]]),
         ('"x"\n0,5\n1,25\n', {}, [[0.5], [1.25]]),
         ("x\n0,5\n1,05\n", {}, [[0.5], [1.05]]),
         ("x\n0,5\n3\n", {}, [[0.5], [3]]),
@@ -125,6 +126,7 @@ def test_single_columns_and_marks_in_numbers(read, text, options, points):
     [
         ("x\n0,5\n1,25\n", "decimal comma; give --sep , or --decimal ,"),
         ("0,5\n1,25\n", "decimal comma"),
+        ('"x"\n0,5\n1,25\n2,7\n', "decimal comma"),
         ("+0,5\n3,5e-05\n", "decimal comma"),
         ("Weight, kg\n1,25\n2,50\n", "decimal comma"),
         ("x,y\n0,5,1,25\n2,5,3,75\n", "shorter than its rows"),
@@ -205,7 +207,7 @@ def test_a_remark_is_no_header_and_the_table_can_be_changed(read):
 
 
 def test_text_is_never_dropped_as_missing(read):
-    with pytest.raises(ValueError, match="'2.5kg' in data row 2"):
+    with pytest.raises(ValueError, match=r"'2\.5kg' in data row 2"):
         read("x\n1.5\n2.5kg\n", drop_missing=True)
 
 
