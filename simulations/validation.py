@@ -4,7 +4,9 @@ import annotationlib
 import difflib
 import inspect
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
@@ -20,19 +22,27 @@ MAX_BYTES = 8 * 2**30
 Seed = int | np.random.Generator | np.random.SeedSequence | None
 
 
+class _NotNumbersError(ValueError, TypeError):
+    """Bad input is a ValueError here, and scikit-learn expects a TypeError for this kind."""
+
+
 def as_real(name: str, values: ArrayLike) -> Array:
     """`values` as a float array, whatever its shape."""
     if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked entries; drop or fill them")
+    if hasattr(values, "toarray"):
+        raise ValueError(f"{name} must be a dense array, got a sparse one; give {name}.toarray()")
     try:
         if hasattr(values, "select_dtypes"):
             return _frame_as_real(values)
         array = np.asarray(values)
-        if array.dtype.kind in "cmM":
+        if array.dtype.kind == "c":
+            raise TypeError(f"got {array.dtype}. Complex data not supported")
+        if array.dtype.kind in "mM":
             raise TypeError(f"got {array.dtype}")
         return array.astype(np.float64, copy=False)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be an array of real numbers: {error}") from error
+    except (TypeError, ValueError, OverflowError) as error:
+        raise _NotNumbersError(f"{name} must be an array of real numbers: {error}") from error
 
 
 def _frame_as_real(frame: Any) -> Array:
@@ -46,6 +56,12 @@ def _frame_as_real(frame: Any) -> Array:
 def as_finite(name: str, values: ArrayLike) -> Array:
     """`values` as a non-empty float array without NaN or infinity."""
     array = as_real(name, values)
+    if array.ndim == 2 and len(array) and not array.size:
+        # The wording is scikit-learn's, which its checks look for.
+        raise ValueError(
+            f"{name} must not be empty, got 0 feature(s) (shape={array.shape}) while a minimum of "
+            "1 is required."
+        )
     if array.size == 0:
         raise ValueError(f"{name} must not be empty, got shape {array.shape}")
     if not np.isfinite(array).all():
@@ -65,10 +81,39 @@ def as_points(name: str, values: ArrayLike, p: int | None = None) -> Array:
     return points
 
 
-def forget_fit(estimator: object) -> None:
-    """A fit that fails must not leave an earlier estimate to be taken for its own."""
-    for name in [name for name in vars(estimator) if name.endswith("_")]:
-        delattr(estimator, name)
+@contextmanager
+def whole_fit(*estimators: object) -> Iterator[None]:
+    """A fit that is refused or interrupted leaves each estimator as it was.
+
+    One that runs and diverges leaves no estimate, as an earlier one could be taken for its own.
+    """
+    states = [dict(vars(estimator)) for estimator in estimators]
+    try:
+        yield
+    except BaseException as error:
+        has_diverged = isinstance(error, FloatingPointError)
+        for estimator, state in zip(estimators, states, strict=True):
+            vars(estimator).clear()
+            vars(estimator).update(
+                {k: v for k, v in state.items() if not (has_diverged and k.endswith("_"))}
+            )
+        raise
+
+
+def check_estimates(method: object, attribute: str) -> None:
+    """Refuse an estimator whose `estimated_attributes()` lacks `attribute`.
+
+    One that does not say passes, and so does a user's subclass, whose `fit` may set more.
+    """
+    kind: Any = type(method)
+    is_ours = kind.__module__.startswith("simulations.") and hasattr(kind, "estimated_attributes")
+    if (is_ours or "estimated_attributes" in vars(kind)) and attribute not in (
+        estimated := kind.estimated_attributes(method)
+    ):
+        raise ValueError(
+            f"it needs an estimate of `{attribute}`, got a {kind.__name__} that estimates "
+            + (" and ".join(f"`{name}`" for name in estimated) or "only a law to sample from")
+        )
 
 
 def note_columns(estimator: Any, count: int, names: Iterable[object] | None) -> None:
@@ -90,6 +135,7 @@ def as_vector(name: str, values: ArrayLike, p: int) -> Array:
 def as_covariance(name: str, values: ArrayLike, p: int) -> Array:
     """A positive definite matrix (p, p). A number stands for that multiple of the identity."""
     array = as_finite(name, values)
+    check_columns(p)
     matrix = array * np.eye(p) if array.ndim == 0 else array
     if matrix.shape != (p, p):
         raise ValueError(f"{name} must be a number or have shape ({p}, {p}), got {array.shape}")
@@ -115,10 +161,17 @@ def whole_number(name: str, value: object, least: int = 1) -> int:
 
 def real_number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
     """A finite number in [low, high]."""
-    number = float(value) if isinstance(value, Real) else math.nan
+    number = _as_float(value)
     if not (math.isfinite(number) and low <= number <= high):
         raise ValueError(f"{name} must be a finite number in [{low:g}, {high:g}], got {value!r}")
     return number
+
+
+def _as_float(value: object) -> float:
+    try:
+        return float(value) if isinstance(value, Real) else math.nan
+    except OverflowError:
+        return math.nan
 
 
 def round_down(number: float) -> int:
@@ -127,9 +180,9 @@ def round_down(number: float) -> int:
 
 
 def positive_number(name: str, value: object) -> float:
-    if not (isinstance(value, Real) and 0 < float(value) < math.inf):
+    if not 0 < (number := _as_float(value)) < math.inf:
         raise ValueError(f"{name} must be a positive, finite number, got {value!r}")
-    return float(value)
+    return number
 
 
 def random_generator(random_state: Seed) -> np.random.Generator:
@@ -144,10 +197,16 @@ def random_generator(random_state: Seed) -> np.random.Generator:
 
 def check_memory(what: str, estimate: int) -> None:
     if estimate > MAX_BYTES:
+        size = Decimal(int(estimate)) / 2**30
         raise ValueError(
-            f"{what} would need about {estimate / 2**30:,.1f} GiB of memory, "
+            f"{what} would need about {size:{',.1f' if size < 10**9 else '.1e'}} GiB of memory, "
             f"and the limit is {MAX_BYTES >> 30} GiB"
         )
+
+
+def check_columns(p: int) -> None:
+    """For work that holds a few matrices (p, p)."""
+    check_memory(f"matrices for {p} columns", 40 * p**2)
 
 
 def first_problem(error: ValidationError) -> str:

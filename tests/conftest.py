@@ -1,3 +1,5 @@
+import math
+
 import hypothesis
 import matplotlib
 import pytest
@@ -13,3 +15,11 @@ def no_training(monkeypatch):
     monkeypatch.setattr(
         "simulations.gan.estimator.train", lambda *_: pytest.fail("training started")
     )
+
+
+@pytest.fixture
+def short_games(monkeypatch):
+    """An f-GAN plays 20 steps in place of 2000 or more, and counts as settled."""
+    monkeypatch.setattr("simulations.huber.training.ROUND_STEPS", 5)
+    monkeypatch.setattr("simulations.huber.training.drift_tolerance", lambda *_: math.inf)
+    monkeypatch.setattr("simulations.huber.training._LEAST_OVERLAP", 0)

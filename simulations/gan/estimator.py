@@ -25,9 +25,9 @@ from simulations.validation import (
     Seed,
     as_points,
     check_memory,
-    forget_fit,
     note_columns,
     random_generator,
+    whole_fit,
     whole_number,
 )
 
@@ -176,12 +176,18 @@ class MoMGAN(BaseEstimator):  # type: ignore[misc]
         return cls(blocks, **preset | options)
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        """Train on the rows of an array or data frame (n, p). A flat array is one column."""
-        (converged,) = fit_stack([self], [X])
-        if not converged:
-            forget_fit(self)
-            raise DivergenceError("training ended in NaN or infinity; lower the learning rates")
+        """Train on the rows of an array or data frame (n, p). A flat array is one column.
+
+        A fit that is refused keeps any earlier fit, and one that diverges leaves none.
+        """
+        with whole_fit(self):
+            if not fit_stack([self], [X])[0]:
+                raise DivergenceError("training ended in NaN or infinity; lower the learning rates")
         return self
+
+    def estimated_attributes(self) -> tuple[str, ...]:
+        """None, as the fit is a law to sample from. A study refuses a metric that needs one."""
+        return ()
 
     def sample(self, n_samples: int = 1, random_state: Seed = None) -> Array:
         """Independent points, shape (n_samples, p)."""
@@ -295,11 +301,13 @@ def fit_stack(gans: Sequence[MoMGAN], data: Sequence[ArrayLike]) -> list[bool]:
             [seeds[slot] for slot in slots],
             mixings_of([plans[slot].frame for slot in slots]),
         )
-    converged = []
-    for slot, plan in enumerate(plans):
-        trained = stacks[kinds[slot]][slot]
-        converged.append(_is_finite(trained, plan.settings, plan.frame))
-        if converged[-1]:
+    members = [stacks[kind][slot] for slot, kind in enumerate(kinds)]
+    converged = [
+        _is_finite(trained, plan.settings, plan.frame)
+        for trained, plan in zip(members, plans, strict=True)
+    ]
+    for slot, (trained, plan) in enumerate(zip(members, plans, strict=True)):
+        if converged[slot]:
             name = getattr(data[slot], "name", None)
             columns = getattr(data[slot], "columns", None if name is None else [name])
             gans[slot]._adopt(trained, plan, seeds[slot], columns)

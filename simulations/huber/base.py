@@ -7,39 +7,61 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from simulations.column_names import column_names, in_column_order
 from simulations.validation import (
     Array,
     Seed,
+    as_finite,
     as_points,
     check_memory,
-    forget_fit,
     note_columns,
     random_generator,
+    whole_fit,
     whole_number,
 )
 
 
 class TableEstimator(BaseEstimator):  # type: ignore[misc]
     def _like_fitted(self, X: Any) -> Array:
-        """New rows, which must have the columns that `fit` saw."""
+        """New rows, with their columns in the order that `fit` saw."""
         check_is_fitted(self)
-        if hasattr(X, "columns") and hasattr(self, "feature_names_in_"):
-            given, fitted = [str(name) for name in X.columns], list(self.feature_names_in_)
-            if given != fitted:
-                raise ValueError(f"X must have the columns {fitted} in that order, got {given}")
-        return as_points("X", X, self.n_features_in_)
+        given, p = as_finite("X", in_column_order(self._names, X)), self.n_features_in_
+        # The wording is scikit-learn's, which its checks look for.
+        if given.ndim == 1 and p > 1:
+            raise ValueError(
+                f"X must have shape (n, {p}), got {given.shape}. Reshape your data with "
+                "X.reshape(1, -1) if it is one row"
+            )
+        if given.ndim == 2 and given.shape[1] != p:
+            raise ValueError(
+                f"X has {given.shape[1]} features, but {type(self).__name__} is expecting {p} "
+                "features as input"
+            )
+        return as_points("X", given, p)
+
+    def _note_columns(self, X: object, p: int) -> None:
+        # `feature_names_in_` is text, which would make names of columns that are only numbered.
+        self._names = column_names(X)
+        note_columns(self, p, self._names)
 
 
 class LocationEstimator(TableEstimator):
     location_: Array
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        """Fit to the rows of an array or data frame (n, p). A flat array is one column."""
-        forget_fit(self)
+        """Fit to the rows of an array or data frame (n, p). A flat array is one column.
+
+        A fit that is refused keeps any earlier fit, and one that diverges leaves none.
+        """
         points = as_points("X", X)
-        self._fit(points)
-        note_columns(self, points.shape[1], getattr(X, "columns", None))
+        with whole_fit(self):
+            self._note_columns(X, points.shape[1])
+            self._fit(points)
         return self
+
+    def estimated_attributes(self) -> tuple[str, ...]:
+        """What `fit` estimates from the data, so that a study can refuse a metric of any other."""
+        return ("location_",)
 
     def _fit(self, points: Array) -> None:
         raise NotImplementedError
@@ -49,6 +71,10 @@ class GaussianEstimator(LocationEstimator):
     """Its fit is the law N(location_, covariance_)."""
 
     covariance_: Array
+    assume_centered: bool
+
+    def estimated_attributes(self) -> tuple[str, ...]:
+        return ("covariance_",) if self.assume_centered else ("location_", "covariance_")
 
     def sample(self, n_samples: int = 1, random_state: Seed = None) -> Array:
         """Independent points of the fitted Gaussian, shape (n_samples, p)."""

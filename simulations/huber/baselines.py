@@ -7,7 +7,7 @@ from sklearn import covariance
 
 from simulations.huber.base import GaussianEstimator, LocationEstimator
 from simulations.huber.start import Coordinates, row_medians, scatter_coordinates
-from simulations.validation import Array, Seed, check_flag, random_generator
+from simulations.validation import Array, Seed, check_columns, check_flag, random_generator
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -19,10 +19,17 @@ class SampleMean(GaussianEstimator):
 
     def _fit(self, points: Array) -> None:
         is_centred = check_flag("assume_centered", self.assume_centered)
-        with np.errstate(over="raise"):
+        check_columns(points.shape[1])
+        with np.errstate(over="ignore", invalid="ignore"):
             centre = np.zeros(points.shape[1]) if is_centred else points.mean(axis=0)
             offsets = points - centre
             scatter = offsets.T @ offsets / len(points)
+        if not np.isfinite(scatter).all():
+            # Not a ValueError, so that a study counts the fit as diverged.
+            raise FloatingPointError(
+                "the covariance must be within the range of float64, got values of X up to "
+                f"{np.abs(points).max():.3g}; rescale X"
+            )
         self._adopt(centre, scatter, random_generator(self.random_state))
 
 

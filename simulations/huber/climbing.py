@@ -9,8 +9,8 @@ from typing import Protocol
 import numpy as np
 
 from simulations.huber.counting import unit_rows
-from simulations.huber.depths import outer_rows
 from simulations.huber.directions import SWARM, HalfspaceScores, Scores, SlabScores, Swarm
+from simulations.huber.residuals import outer_rows
 from simulations.huber.settling import (
     FEWEST_ROUNDS,
     ConvergenceError,

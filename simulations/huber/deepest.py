@@ -6,30 +6,38 @@ settles.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 from sklearn.base import RegressorMixin
+from sklearn.utils.validation import check_is_fitted
 
+from simulations.column_names import column_names, in_column_order
 from simulations.huber.base import GaussianEstimator, LocationEstimator, TableEstimator
 from simulations.huber.climbing import FEWEST_STEPS, MatrixClimb, RegressionClimb, climb
+from simulations.huber.decimals import DecimalGrid
 from simulations.huber.deepest_region import deepest_point
 from simulations.huber.depths import (
     Method,
     check_method,
     halfspace_depth,
     matrix_depth,
-    regression_data,
     regression_depth,
-    standard_design,
-    within_range,
 )
 from simulations.huber.directions import rounding_map
 from simulations.huber.elemental import deepest_fits, is_enumerable, sign_regression
+from simulations.huber.labels import check_same_rows
+from simulations.huber.residuals import (
+    own_intercept,
+    regression_data,
+    standard_columns,
+    standard_design,
+)
 from simulations.huber.start import (
     Coordinates,
+    check_scatter_shape,
     column_coordinates,
     concentrated_coordinates,
     scatter_coordinates,
@@ -37,11 +45,11 @@ from simulations.huber.start import (
 from simulations.validation import (
     Array,
     Seed,
+    check_columns,
     check_flag,
-    forget_fit,
-    note_columns,
     positive_number,
     random_generator,
+    whole_fit,
     whole_number,
 )
 
@@ -81,8 +89,11 @@ class TukeyMedian(_Maximiser, LocationEstimator):
 
     def _fit(self, points: Array) -> None:
         (n, p), rng = points.shape, random_generator(self.random_state)
-        frame = _rough_coordinates(points)
-        rows = frame.standardise(points)
+        check_columns(p)
+        grid = DecimalGrid.of(points)
+        offsets = grid.offsets(points)
+        frame = _rough_coordinates(offsets)
+        rows = frame.standardise(offsets)
         anchor = rows[np.abs(rows).sum(axis=1).argmin()]
         # Rows that lie in a subspace are solved there, as every point off it has depth 0.
         rank = (spanned := rounding_map(rows - anchor)).shape[1] if (rows != anchor).any() else 0
@@ -103,7 +114,9 @@ class TukeyMedian(_Maximiser, LocationEstimator):
         gaps = np.abs(reduced - found).max(axis=1)
         is_a_row = gaps.min() < 1e-12
         self.location_ = (
-            points[gaps.argmin()].copy() if is_a_row else frame.restore(anchor + basis @ found)
+            points[gaps.argmin()].copy()
+            if is_a_row
+            else grid.restore(frame.restore(anchor + basis @ found))
         )
         self.is_exact_ = is_exact
 
@@ -135,20 +148,40 @@ class DeepestRegression(_Maximiser, RegressorMixin, TableEstimator):  # type: ig
     fit_intercept: bool = True
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        forget_fit(self)
+        """Fit responses (n,) or (n, m) to rows (n, p). A refused fit keeps any earlier one."""
         given, responses = regression_data(X, y)
         has_intercept = check_flag("fit_intercept", self.fit_intercept)
+        constant = None if has_intercept else own_intercept(given)
+        with whole_fit(self):
+            if constant is not None and self._is_exact_for(given, responses):
+                # As an intercept, the column lets the others be centred.
+                slopes, level = self._fit(np.delete(given, constant, axis=1), responses, True)
+                slopes = np.insert(slopes, constant, level / given[0, constant], axis=1)
+                intercept = np.zeros_like(level)
+            else:
+                slopes, intercept = self._fit(given, responses, has_intercept)
+            is_flat = np.asarray(y).ndim == 1
+            self.coef_: Array = slopes[0] if is_flat else slopes
+            self.intercept_: Any = intercept[0] if is_flat else intercept
+            self._note_columns(X, given.shape[1])
+            self._response_names = column_names(y)
+        return self
+
+    def _is_exact_for(self, design: Array, responses: Array) -> bool:
+        is_feasible = responses.shape[1] == 1 and is_enumerable(len(design), design.shape[1])
+        return self._takes_exact(is_feasible, "one response, and few rows or coefficients")
+
+    def _fit(self, given: Array, responses: Array, has_intercept: bool) -> tuple[Array, Array]:
+        """The slopes (m, p) and the intercepts (m,)."""
         design, columns = standard_design(given, has_intercept)
         (n, d), rng = design.shape, random_generator(self.random_state)
         if not design.any() or (rounding := rounding_map(design)).shape[1] < d:
             raise ValueError(
-                f"the {d} coefficients are not determined by {n} rows; drop columns of X that are "
-                "constant or combinations of others"
+                f"the {d} coefficients are not determined by {n} sample(s); drop columns of X "
+                "that are constant or combinations of others"
             )
-        is_feasible = responses.shape[1] == 1 and is_enumerable(n, d)
-        is_exact = self._takes_exact(is_feasible, "one response, and few rows or coefficients")
-        frame = column_coordinates(responses, is_centred=not has_intercept)
-        scaled = within_range("y", (responses - frame.centre) / np.diag(frame.root))
+        is_exact = self._is_exact_for(design, responses)
+        scaled, frame = standard_columns("y", responses, has_intercept)
         self.max_depth_ = None
         if is_exact:
             fits, count = deepest_fits(design, scaled[:, 0])
@@ -161,13 +194,8 @@ class DeepestRegression(_Maximiser, RegressorMixin, TableEstimator):  # type: ig
         ).item()
         found = found * np.diag(frame.root)
         slopes = found[: given.shape[1]].T / np.diag(columns.root)
-        intercept = frame.centre + has_intercept * found[-1] - slopes @ columns.centre
-        self.coef_, self.intercept_ = (
-            (slopes[0], intercept[0]) if np.ndim(y) == 1 else (slopes, intercept)
-        )
         self.is_exact_ = is_exact
-        note_columns(self, given.shape[1], getattr(X, "columns", None))
-        return self
+        return slopes, frame.centre + has_intercept * found[-1] - slopes @ columns.centre
 
     def _climb(self, design: Array, responses: Array, rng: np.random.Generator) -> Array:
         def depth(fit: Array) -> float:
@@ -184,7 +212,23 @@ class DeepestRegression(_Maximiser, RegressorMixin, TableEstimator):  # type: ig
         return max([climbed, start], key=depth)
 
     def predict(self, X: ArrayLike) -> Array:
+        """The fitted responses. A data frame's columns are matched by name."""
         return np.asarray(self._like_fitted(X) @ self.coef_.T + self.intercept_)
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """R² of the predictions. The columns of data frames are matched by name, in y too."""
+        check_is_fitted(self)
+        check_same_rows(X, y)
+        return float(super().score(X, in_column_order(self._response_names, y), sample_weight))
+
+    def estimated_attributes(self) -> tuple[str, ...]:
+        """What `fit` estimates from the data, so that a study can refuse a metric of any other."""
+        return ("coef_", "intercept_") if self.fit_intercept else ("coef_",)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -201,11 +245,15 @@ class MatrixDepthCovariance(_Maximiser, GaussianEstimator):
     def _fit(self, points: Array) -> None:
         (n, p), rng = points.shape, random_generator(self.random_state)
         beta, is_exact = positive_number("beta", self.beta), self._takes_exact(p == 1, "p = 1")
-        centre = np.zeros(p)
-        if not check_flag("assume_centered", self.assume_centered):
-            centre = TukeyMedian(max_steps=self.max_steps, random_state=rng).fit(points).location_
-        frame = scatter_coordinates(points - centre, is_centred=True)
-        rows = frame.standardise(points - centre)
+        check_scatter_shape(n, p)
+        is_centred = check_flag("assume_centered", self.assume_centered)
+        grid = DecimalGrid.of(points, may_shift=not is_centred)
+        offsets, centre = grid.offsets(points), np.zeros(p)
+        if not is_centred:
+            centre = TukeyMedian(max_steps=self.max_steps, random_state=rng).fit(offsets).location_
+        rough = scatter_coordinates(offsets - centre, is_centred=True)
+        rows = rough.standardise(offsets - centre)
+        frame = Coordinates(grid.restore(centre), rough.root / grid.scales[:, None])
         if is_exact:
             found = _deepest_variance(rows)
         else:
@@ -213,7 +261,7 @@ class MatrixDepthCovariance(_Maximiser, GaussianEstimator):
             found = GAUSSIAN_BETA * climb(standard, n, self.max_steps, rng)
         self.depth_ = matrix_depth(found, rows, random_state=rng).item()
         self.deepest_matrix_, self.is_exact_ = frame.restore_covariance(found), is_exact
-        self._adopt(centre, self.deepest_matrix_ / beta, rng)
+        self._adopt(frame.centre, self.deepest_matrix_ / beta, rng)
 
 
 def _deepest_variance(rows: Array) -> Array:

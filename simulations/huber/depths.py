@@ -6,8 +6,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bounds.statement import check_choice
+from simulations.column_names import column_names, matching_columns
 from simulations.huber.counting import TIE, halfspace_counts, origin_count, rescaled
+from simulations.huber.decimals import DecimalGrid
 from simulations.huber.directions import SWARM, SlabScores, best_directions, searched_origin_count
+from simulations.huber.labels import ordered_matrix, ordered_vector
+from simulations.huber.residuals import (
+    exact_residuals,
+    outer_rows,
+    own_intercept,
+    regression_data,
+    standard_design,
+)
 from simulations.huber.start import Coordinates, column_coordinates
 from simulations.validation import (
     Array,
@@ -23,6 +33,8 @@ from simulations.validation import (
 Method = Literal["auto", "exact", "directions"]
 MAX_EXACT_STEPS = 10**10
 MAX_SUBPROBLEMS = 10**5
+MAX_TOTAL_STEPS = 10**12
+_SEARCH_STEPS_PER_ROW = 500
 
 
 class Depths(np.ndarray[Any, np.dtype[np.float64]]):
@@ -74,6 +86,17 @@ def _takes_exact(method: str, n: int, d: int) -> bool:
     return method == "exact" or (method == "auto" and d <= 3 and is_countable(n, d))
 
 
+def _check_work(points: int, n: int, p: int, is_exact: bool) -> None:
+    """On the line, one sort serves every point."""
+    steps = (n ** (p - 1) if is_exact else _SEARCH_STEPS_PER_ROW * n) * points
+    if steps > MAX_TOTAL_STEPS:
+        raise ValueError(
+            f"the depths of {points} points among {n} rows in {p} dimensions would take about "
+            f"{steps:.0e} steps, which is many hours, and the limit is {MAX_TOTAL_STEPS:.0e}; give "
+            "fewer points at a time, or fewer rows"
+        )
+
+
 def _count(vectors: Array, is_exact: bool, random_state: Seed) -> int:
     if is_exact:
         return origin_count(vectors)
@@ -92,13 +115,17 @@ def halfspace_depth(
     """
     data = as_points("X", X)
     n, p = data.shape
-    names = points.keys() if hasattr(points, "keys") and (np.ndim(points) == 2 or p > 1) else None
-    if names is not None and hasattr(X, "columns") and list(names) != list(X.columns):
-        raise ValueError(f"points must have X's columns, {list(X.columns)}, got {list(names)}")
-    given = as_finite("points", points)
+    # On the line a series is many points, and otherwise one.
+    ordered = ordered_vector(column_names(X), points) if p > 1 else matching_columns(X, points)
+    given = as_finite("points", ordered)
     queries = as_points("points", np.atleast_2d(given) if p > 1 else np.atleast_1d(given), p)
     is_exact = _takes_exact(method, n, p)
-    data, queries, largest = rescaled(np.array(data, order="C"), np.array(queries, order="C"))
+    _check_work(len(queries), n, p, is_exact)
+    grid = DecimalGrid.of(data)
+    units = 1.0 if is_exact else grid.scales  # A search starts from the columns' own units.
+    data, queries, largest = rescaled(
+        *(np.array(grid.offsets(table) / units, order="C") for table in (data, queries))
+    )
     if largest > 1e150:
         raise ValueError("values must lie within 1e150 times their column's spread of zero")
     if is_exact and p == 1:
@@ -128,51 +155,19 @@ def regression_depth(
     """
     design, responses = regression_data(X, y)
     shape = responses.shape[1], design.shape[1]
-    slopes = np.atleast_2d(as_finite("coef", coef))
+    x_names, y_names = column_names(X), column_names(y)
+    slopes = np.atleast_2d(as_finite("coef", ordered_matrix(y_names, x_names, coef)))
     if slopes.shape != shape:
         raise ValueError(f"coef must have shape {shape[np.ndim(y) == 1 :]}, got {np.shape(coef)}")
-    offsets = (
-        np.zeros(shape[0]) if intercept is None else as_vector("intercept", intercept, shape[0])
-    )
-    residuals = exact_residuals(
-        np.column_stack([design, np.ones(len(design))]), responses, np.vstack([slopes.T, offsets])
-    )
-    standard = standard_design(design, intercept is not None)[0]
-    is_exact = _takes_exact(method, len(design), standard.shape[1] * shape[0])
+    has_intercept = intercept is not None
+    levels = ordered_vector(y_names, intercept) if has_intercept else 0.0
+    is_exact = _takes_exact(method, len(design), (shape[1] + has_intercept) * shape[0])
+    residuals = exact_residuals(design, responses, slopes, as_vector("intercept", levels, shape[0]))
+    if is_exact and not has_intercept and (constant := own_intercept(design)) is not None:
+        design, has_intercept = np.delete(design, constant, axis=1), True
+    standard = standard_design(design, has_intercept)[0]
     vectors = outer_rows(standard, column_coordinates(residuals, True).standardise(residuals))
     return _marked(_count(vectors, is_exact, random_state) / len(design), is_exact)
-
-
-def regression_data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-    design, responses = as_points("X", X), as_points("y", y)
-    if len(design) != len(responses):
-        raise ValueError(f"X and y must have as many rows, got {len(design)} and {len(responses)}")
-    return design, responses
-
-
-def standard_design(design: Array, has_intercept: bool) -> tuple[Array, Coordinates]:
-    """Columns of like scale, then the column of ones."""
-    frame = column_coordinates(design, is_centred=not has_intercept)
-    scaled = within_range("X", (design - frame.centre) / np.diag(frame.root))
-    return np.column_stack([scaled, np.ones((len(design), int(has_intercept)))]), frame
-
-
-def within_range(name: str, scaled: Array) -> Array:
-    if np.abs(scaled).max() > 1e100:
-        raise ValueError(f"{name} must lie within 1e100 times its columns' spread of their centre")
-    return scaled
-
-
-def exact_residuals(design: Array, responses: Array, coefficients: Array) -> Array:
-    """Those within rounding of zero are zero, as a fit through a point means them to be."""
-    residuals = responses - design @ coefficients
-    rounding = 1e-14 * (np.abs(responses) + np.abs(design) @ np.abs(coefficients))
-    typical = np.median(np.abs(residuals), axis=0)
-    return np.where(np.abs(residuals) > np.maximum(rounding, TIE * typical), residuals, 0.0)
-
-
-def outer_rows(design: Array, residuals: Array) -> Array:
-    return (design[:, :, None] * residuals[:, None, :]).reshape(len(design), -1)
 
 
 def matrix_depth(
@@ -190,8 +185,12 @@ def matrix_depth(
     """
     data = as_points("X", X)
     n, p = data.shape
-    frame = Coordinates.of(as_vector("location", location, p), as_covariance("matrix", matrix, p))
-    rows = frame.standardise(data)
+    names = column_names(X)
+    centre = as_vector("location", ordered_vector(names, location), p)
+    scatter = as_covariance("matrix", ordered_matrix(names, names, matrix), p)
+    grid = DecimalGrid.of(data)
+    offsets = (grid.offsets(data) - grid.offsets(centre[None])) / grid.scales
+    rows = Coordinates.of(np.zeros(p), scatter).standardise(offsets)
     check_method(method)
     if method == "exact" and p > 2:
         raise ValueError(f"the matrix depth is exact up to p = 2, got p = {p}")

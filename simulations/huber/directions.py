@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simulations.huber.counting import unit_rows
-from simulations.validation import Array
+from simulations.validation import Array, check_columns
 
 Floats = NDArray[np.float32]
 SWARM = 48
@@ -111,6 +111,7 @@ def rounding_map(rows: Array) -> Array:
 
     It takes a few of Tyler's steps, which look at directions alone.
     """
+    check_columns(rows.shape[1])
     mapping = np.eye(rows.shape[1])
     for _ in range(_ROUNDING_STEPS):
         _, sizes, axes = np.linalg.svd(unit_rows(rows @ mapping), full_matrices=False)

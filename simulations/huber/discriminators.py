@@ -186,7 +186,7 @@ class RivalDiscriminators(PlainDiscriminator):
         drawn /= np.linalg.norm(drawn, axis=-1, keepdims=True)
         places = self._firsts[:, None] + worst
         weights[-1][places] = 0
-        weights[0][places] = torch.as_tensor(drawn).to(weights[0])
+        weights[0][places] = torch.as_tensor(drawn).float().to(weights[0].device)
         for bias in biases:
             bias[places] = 0
         self._constrain()

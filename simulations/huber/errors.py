@@ -1,56 +1,101 @@
 """The talk's losses, as metrics for a study. Each is squared unless `squared=False`."""
 
+import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from simulations.validation import Array
+from simulations.validation import Array, as_points, as_real, check_estimates, check_flag
 
 
 @dataclass(frozen=True)
 class _Loss:
     squared: bool = True
+    _attribute: ClassVar[str]
+    """Of a fitted estimator."""
+    _order: ClassVar[int | None] = None
+    """Of the norm."""
+
+    def __post_init__(self) -> None:
+        check_flag("squared", self.squared)
 
     def __call__(self, fitted: Any, target: Any, rng: object = None) -> float:
         """`fitted` is an estimator, or a sample, which stands for its own classical estimate."""
-        sample = np.asarray(fitted) if hasattr(fitted, "__array__") else None
         try:
-            error = self._error(fitted, sample, target)
+            truth = np.asarray(self._truth(target))
+            if hasattr(fitted, "__array__"):
+                sample = as_points("the sample", np.asarray(fitted), target.p)
+                estimate = self._classical(sample, target)
+            else:
+                estimate = as_real(self._attribute, getattr(fitted, self._attribute))
         except AttributeError as missing:
             raise ValueError(f"{type(self).__name__} cannot be measured: {missing}") from None
-        return error**2 if self.squared else error
+        # One response's coefficients may be flat, and a single entry may be a number.
+        if (1,) * (truth.ndim - estimate.ndim) + estimate.shape != truth.shape:
+            raise ValueError(
+                f"{type(self).__name__} needs {self._attribute} of shape {truth.shape}, got "
+                f"{estimate.shape}"
+            )
+        if not np.isfinite(estimate).all():
+            return math.nan
+        error = float(np.linalg.norm(estimate - truth, self._order))
+        return error * error if self.squared else error
 
-    def _error(self, fitted: Any, sample: Array | None, target: Any) -> float:
+    def check_suits(self, method: object, target: Any) -> None:
+        """Raise a ValueError if an unfitted `method` or the `target` cannot be measured."""
+        try:
+            self._truth(target)
+        except AttributeError as missing:
+            raise ValueError(f"it needs a target with `{missing.name}()`, got {target}") from None
+        check_estimates(method, self._attribute)
+
+    def _truth(self, target: Any) -> Any:
+        raise NotImplementedError
+
+    def _classical(self, sample: Array, target: Any) -> Array:
         raise NotImplementedError
 
 
 @dataclass(frozen=True)
 class LocationError(_Loss):
-    """‖θ̂ - θ‖, against a `Gaussian`."""
+    """‖θ̂ - θ‖, against a `Gaussian`. `location_` must have shape (p,)."""
 
-    def _error(self, fitted: Any, sample: Array | None, target: Any) -> float:
-        estimate = fitted.location_ if sample is None else sample.mean(axis=0)
-        return float(np.linalg.norm(estimate - target.moments()[0]))
+    _attribute: ClassVar = "location_"
+
+    def _truth(self, target: Any) -> Any:
+        return target.moments()[0]
+
+    def _classical(self, sample: Array, target: Any) -> Array:
+        return np.asarray(sample.mean(axis=0))
 
 
 @dataclass(frozen=True)
 class ScatterError(_Loss):
-    """The operator norm of Σ̂ - Σ, against a `Gaussian`."""
+    """The operator norm of Σ̂ - Σ, against a `Gaussian`. `covariance_` must have shape (p, p)."""
 
-    def _error(self, fitted: Any, sample: Array | None, target: Any) -> float:
-        estimate = fitted.covariance_ if sample is None else np.cov(sample.T)
-        return float(np.linalg.norm(estimate - target.moments()[1], 2))
+    _attribute: ClassVar = "covariance_"
+    _order: ClassVar = 2
+
+    def _truth(self, target: Any) -> Any:
+        return target.moments()[1]
+
+    def _classical(self, sample: Array, target: Any) -> Array:
+        return np.asarray(np.cov(sample.T), np.float64)
 
 
 @dataclass(frozen=True)
 class RegressionError(_Loss):
-    """The Frobenius norm of B̂ - B, against a `LinearModel`. Intercepts are left out."""
+    """The Frobenius norm of B̂ - B, against a `LinearModel`. Intercepts are left out.
 
-    def _error(self, fitted: Any, sample: Array | None, target: Any) -> float:
-        if sample is None:
-            estimate = fitted.coef_
-        else:
-            x, y = np.hsplit(sample, [target.features])
-            estimate = np.linalg.lstsq(x, y)[0].T
-        return float(np.linalg.norm(estimate - target.coefficients()))
+    `coef_` must have shape (responses, features), or (features,) for one response.
+    """
+
+    _attribute: ClassVar = "coef_"
+
+    def _truth(self, target: Any) -> Any:
+        return target.coefficients()
+
+    def _classical(self, sample: Array, target: Any) -> Array:
+        x, y = np.hsplit(sample, [target.features])
+        return np.asarray(np.linalg.lstsq(x, y)[0].T, np.float64)

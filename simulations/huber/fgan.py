@@ -6,10 +6,12 @@ from typing import Literal
 
 from numpy.typing import ArrayLike
 
+from simulations.column_names import column_names
 from simulations.devices import check_device
 from simulations.huber.base import GaussianEstimator
 from simulations.huber.divergences import DivergenceName
 from simulations.huber.game import Game, plan_game
+from simulations.huber.labels import Names, ordered_matrix, ordered_vector
 from simulations.huber.settling import ConvergenceError
 from simulations.huber.start import Coordinates, concentrated_centre, scatter_coordinates
 from simulations.huber.training import Settled, play
@@ -21,6 +23,7 @@ from simulations.validation import (
     as_vector,
     check_memory,
     random_generator,
+    whole_fit,
 )
 
 
@@ -86,12 +89,15 @@ class FGAN(GaussianEstimator):
         check_memory(f"{replicas} fit(s) to {game.n} × {game.p}", replicas * game.bytes_needed())
         return game
 
+    def estimated_attributes(self) -> tuple[str, ...]:
+        return ("location_",) if self.scatter == "identity" else super().estimated_attributes()
+
     def _fit(self, points: Array) -> None:
-        (failure,) = _fit_together([self], [points])
+        (failure,) = _fit_together([self], [points], [self._names])
         if failure:
             raise failure
 
-    def _start(self, game: Game, points: Array) -> Coordinates:
+    def _start(self, game: Game, points: Array, names: Names) -> Coordinates:
         if self.location_init is not None and not game.fits_location:
             raise ValueError("location_init has no use with assume_centered=True")
         if self.covariance_init is not None and not game.fits_scatter:
@@ -102,12 +108,11 @@ class FGAN(GaussianEstimator):
             rough = concentrated_centre(points)
         centre = rough.centre
         if self.location_init is not None:
-            centre = as_vector("location_init", self.location_init, game.p)
+            centre = as_vector("location_init", ordered_vector(names, self.location_init), game.p)
         if self.covariance_init is None:
             return Coordinates(centre, rough.root)
-        return Coordinates.of(
-            centre, as_covariance("covariance_init", self.covariance_init, game.p)
-        )
+        scatter = ordered_matrix(names, names, self.covariance_init)
+        return Coordinates.of(centre, as_covariance("covariance_init", scatter, game.p))
 
 
 @dataclass(eq=False, repr=False)
@@ -133,14 +138,22 @@ class TVGAN(FGAN):
 
 def fit_fgans(gans: Sequence[FGAN], data: Sequence[ArrayLike]) -> list[bool]:
     """`fit_stack` for f-GANs that differ in their seeds alone. Says which settled."""
-    return [not failure for failure in _fit_together(gans, [as_points("X", X) for X in data])]
+    point_sets = [as_points("X", X) for X in data]
+    with whole_fit(*gans):
+        failures = _fit_together(gans, point_sets, list(map(column_names, data)))
+    for gan, X, points, failure in zip(gans, data, point_sets, failures, strict=True):
+        if not failure:
+            gan._note_columns(X, points.shape[1])
+    return [not failure for failure in failures]
 
 
-def _fit_together(gans: Sequence[FGAN], data: list[Array]) -> list[ConvergenceError | None]:
+def _fit_together(
+    gans: Sequence[FGAN], data: list[Array], names: Sequence[Names]
+) -> list[ConvergenceError | None]:
     game = gans[0].plan(data[0], len(gans))
     check_device(game.device)
     rngs = [random_generator(gan.random_state) for gan in gans]
-    starts = [gan._start(game, points) for gan, points in zip(gans, data, strict=True)]
+    starts = [gan._start(game, x, own) for gan, x, own in zip(gans, data, names, strict=True)]
     standard = [start.standardise(points) for start, points in zip(starts, data, strict=True)]
     outcomes = play(game, standard, [int(rng.integers(2**63)) for rng in rngs])
     for gan, start, rng, outcome in zip(gans, starts, rngs, outcomes, strict=True):
@@ -149,5 +162,4 @@ def _fit_together(gans: Sequence[FGAN], data: list[Array]) -> list[ConvergenceEr
                 start.restore(outcome.location), start.restore_covariance(outcome.covariance), rng
             )
             gan.n_iter_, gan.objective_ = outcome.steps, outcome.objective
-            gan.n_features_in_ = game.p
     return [None if isinstance(outcome, Settled) else outcome for outcome in outcomes]

@@ -1,6 +1,7 @@
 """When a noisy iteration has settled, and what it settled on."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ def drift_tolerance(parameters: int, n: int) -> float:
     return 0.5 * math.sqrt(parameters / n) + 0.01
 
 
-def last_quarters(rounds: list[Array]) -> tuple[Array, Array]:
+def last_quarters(rounds: list[Any]) -> tuple[Array, Array]:
     """The means of the last two quarters of the rounds. The first half is forgotten."""
     quarter = max(len(rounds) // FEWEST_ROUNDS, 1)
     return np.mean(rounds[-2 * quarter : -quarter], axis=0), np.mean(rounds[-quarter:], axis=0)

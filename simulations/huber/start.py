@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, special
 
-from simulations.validation import Array
+from simulations.validation import Array, check_columns
 
 _CONCENTRATION_STEPS = 4
 _FARTHEST = 1e12
@@ -64,6 +64,7 @@ def row_medians(rows: Array) -> Array:
 
 def column_coordinates(points: Array, is_centred: bool = False) -> Coordinates:
     """Each column's median, and the median of its deviations that are not zero."""
+    check_columns(points.shape[1])
     columns = np.array(points.T, order="C")
     centre = np.zeros(len(columns)) if is_centred else row_medians(columns)
     deviations = (np.abs(column - middle) for column, middle in zip(columns, centre, strict=True))
@@ -73,6 +74,7 @@ def column_coordinates(points: Array, is_centred: bool = False) -> Coordinates:
 
 def concentrated_centre(points: Array) -> Coordinates:
     """For a scatter known to be I: the mean of the half nearest to it, from the medians."""
+    check_columns(points.shape[1])
     identity = np.eye(points.shape[1])
     rough = Coordinates(row_medians(points.T), identity)
     rows, centre = rough.standardise(points), np.zeros(len(identity))
@@ -108,11 +110,16 @@ def concentrated_coordinates(points: Array, is_centred: bool = False) -> Coordin
     return Coordinates(rough.restore(centre), rough.root @ fine.root * spread) if spread else None
 
 
+def check_scatter_shape(n: int, p: int) -> None:
+    if n <= p:
+        raise ValueError(
+            f"a scatter needs more rows than columns, got {n} sample(s) of {p} columns"
+        )
+
+
 def scatter_coordinates(points: Array, is_centred: bool) -> Coordinates:
     """`concentrated_coordinates`, for an estimator that cannot do without them."""
-    n, p = points.shape
-    if n <= p:
-        raise ValueError(f"a scatter needs more rows than columns, got {n} × {p}")
+    check_scatter_shape(*points.shape)
     found = concentrated_coordinates(points, is_centred)
     if found is None:
         raise ValueError(

@@ -46,7 +46,8 @@ class _Generators:
 
     def __init__(self, game: Game, replicas: int) -> None:
         self._game = game
-        self._whitening = torch.eye(game.p, device=game.device).float().repeat(replicas, 1, 1)
+        identity = torch.eye(game.p, dtype=torch.float32, device=game.device)
+        self._whitening = identity.repeat(replicas, 1, 1)
         self._offset = self._whitening.new_zeros(replicas, game.p, 1)
 
     def standardise(self, rows: Tensor) -> Tensor:
@@ -64,8 +65,11 @@ class _Generators:
             self._offset = torch.baddbmm(self._offset, stretch, self._offset)
 
     def natural_parameters(self) -> Tensor:
-        """The precision, and in a last column the precision times the mean."""
-        joined = torch.cat([self._whitening, self._offset], dim=2).double()
+        """The precision, and in a last column the precision times the mean.
+
+        They are on the CPU, as they need float64, which Apple's GPUs lack.
+        """
+        joined = torch.cat([self._whitening, self._offset], dim=2).cpu().double()
         return torch.bmm(joined[..., :-1].mT, joined) if self._game.fits_scatter else joined
 
 
@@ -112,7 +116,7 @@ def _rounds(
             objective = game.objective(logits)
             overlap = discriminator.overlap(logits)
             mean = total * (_RECORDED_EVERY / ROUND_STEPS)
-            yield mean.cpu().numpy(), objective.cpu().numpy(), overlap.cpu().numpy()
+            yield mean.numpy(), objective.cpu().numpy(), overlap.cpu().numpy()
             total.zero_()
 
 

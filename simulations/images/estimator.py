@@ -34,9 +34,9 @@ from simulations.validation import (
     as_finite,
     check_memory,
     first_problem,
-    forget_fit,
     positive_number,
     random_generator,
+    whole_fit,
     whole_number,
 )
 
@@ -101,9 +101,15 @@ class ImageGAN(BaseEstimator):  # type: ignore[misc]
         return settings
 
     def fit(self, X: ArrayLike | ImageSet, y: None = None) -> Self:
-        """Train on an `ImageSet`, on integers up to 255, or on floats whose bulk is in [-1, 1]."""
-        trainer, file = self._resumed(X)
-        forget_fit(self)
+        """Train on an `ImageSet`, on integers up to 255, or on floats whose bulk is in [-1, 1].
+
+        A fit that is refused keeps any earlier fit, and one that diverges leaves none.
+        """
+        with whole_fit(self):
+            self._train(*self._resumed(X))
+        return self
+
+    def _train(self, trainer: Trainer, file: Path | None) -> None:
         stored_at = time.monotonic()
         while not trainer.is_done:
             if not trainer.step():
@@ -114,7 +120,10 @@ class ImageGAN(BaseEstimator):  # type: ignore[misc]
                 _write(file, trainer.settings, trainer.state())
                 stored_at = time.monotonic()
         self._adopt(trainer.settings, trainer.generator.state_dict(), trainer.seed)
-        return self
+
+    def estimated_attributes(self) -> tuple[str, ...]:
+        """None, as the fit is a law to sample from. A study refuses a metric that needs one."""
+        return ()
 
     def recover(self, X: ArrayLike | ImageSet) -> bool:
         """Take `fit(X)` from its checkpoint if that is finished, and say whether it was."""
@@ -172,6 +181,7 @@ class ImageGAN(BaseEstimator):  # type: ignore[misc]
             generator = make_generator(settings.width, torch.Generator())
         generator.load_state_dict(weights)
         self.settings_, self.generator_ = settings, generator.eval().requires_grad_(False)
+        self.n_features_in_ = PIXELS
         self._sampling_rng = np.random.default_rng(seed)
 
     def _checkpoint(self, settings: ImageSettings, rows: Tensor, seed: int) -> Path | None:
@@ -191,8 +201,8 @@ class ImageGAN(BaseEstimator):  # type: ignore[misc]
 
 
 def _training_rows(X: ArrayLike | ImageSet) -> Tensor:
-    array = X.train if isinstance(X, ImageSet) else np.asarray(X)
-    if array.dtype.kind in "biu":
+    array = X.train if isinstance(X, ImageSet) else X
+    if np.asarray(array).dtype.kind in "biu":
         array = to_pixels(as_bytes("X", array))
     pixels = np.asarray(as_rows("X", as_finite("X", array)), np.float64)
     if pixels.min() >= 0 or np.median(np.abs(pixels[:: len(pixels) // 1000 + 1]).max(1)) > 1.001:

@@ -13,7 +13,7 @@ from simulations.data.noise import Noise
 from simulations.distances.features import frechet_distance, kernel_distance
 from simulations.images.image_set import PIXELS, Bytes, ImageSet, as_rows, to_bytes
 from simulations.images.inception import InceptionFeatures
-from simulations.validation import Array, as_finite, whole_number
+from simulations.validation import Array, as_finite, as_real, whole_number
 
 Features = Callable[[Bytes], Array]
 _EXAMPLES = 1000
@@ -24,7 +24,13 @@ _remembered: dict[tuple[InceptionFeatures, bytes], Array] = {}
 
 def _features_of(features: Features, images: Bytes) -> Array:
     if not isinstance(features, InceptionFeatures):
-        return features(images)
+        found = as_real("the features", features(images))
+        if found.ndim != 2 or len(found) != len(images):
+            raise ValueError(
+                f"the features of {len(images)} images must have shape ({len(images)}, d), got "
+                f"{found.shape}"
+            )
+        return found
     key = features, hashlib.sha256(images.data).digest()
     _remembered[key] = _remembered.pop(key) if key in _remembered else features(images)
     while len(_remembered) > _MOST_REMEMBERED:
@@ -41,8 +47,17 @@ def generated_images(generator: Any, count: int) -> Bytes:
     return to_bytes(np.asarray(drawn, np.float64))
 
 
+class _ImageMetric:
+    def check_suits(self, method: object, target: object) -> None:
+        """Raise a ValueError if an unfitted `method` or the `target` cannot be measured."""
+        if not hasattr(target, "test"):
+            raise ValueError(f"it needs an ImageSet as target, got {target}")
+        if not hasattr(method, "sample"):
+            raise ValueError(f"it needs a method with `sample(count)`, got {type(method).__name__}")
+
+
 @dataclass(frozen=True)
-class _FeatureDistance:
+class _FeatureDistance(_ImageMetric):
     features: Features = field(default_factory=InceptionFeatures)
     count: int = 10_000
 
@@ -77,11 +92,14 @@ class KID(_FeatureDistance):
 
 
 @dataclass(frozen=True)
-class PollutionShare:
+class PollutionShare(_ImageMetric):
     """The share of `count` generated images that look like `noise`."""
 
     noise: Noise
     count: int = 10_000
+
+    def __post_init__(self) -> None:
+        whole_number("count", self.count)
 
     def __call__(self, generator: Any, target: ImageSet, rng: object = None) -> float:
         return float(self.flags(generated_images(generator, self.count), target).mean())

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, runtime_checkable
 
+import numpy as np
 from sklearn.base import RegressorMixin, clone
 from sklearn.pipeline import Pipeline
 
@@ -14,7 +15,7 @@ from simulations.data.contamination import Contamination
 from simulations.data.targets import Target
 from simulations.distances.drawing import checked_target_points
 from simulations.gan.estimator import MoMGAN
-from simulations.studies.metrics import Distance, Metric
+from simulations.studies.metrics import Distance, EmpiricalLaw, Metric
 from simulations.studies.sampling import draw_data
 from simulations.studies.sweep import MAX_VARIANTS, Sweep, Variant, limited_list, variants
 from simulations.studies.trainers import check_plan
@@ -67,7 +68,9 @@ class Study:
     seeds : the seeds, or how many to take from 0.
     contamination : None for clean data; or one, a list, or a mapping from names.
     b : the smoothness of the distance's test functions: one value, several or none. 1 is W1.
-    metrics : further errors by name, each a function `(generator, target, rng)`.
+    metrics : further errors by name, each a function `(generator, target, rng)`. One that has
+        `check_suits(method, target)` is shown each unfitted method and each target before any
+        fit, and raises a ValueError for those that it cannot measure.
     resolution : of the distances; see `W1Error`.
     stack_width : how many seeds of a `MoMGAN` or an f-GAN train side by side. It changes the
         rounding, and so the exact results.
@@ -146,6 +149,7 @@ class Study:
         has_clean_sample = any(isinstance(v.piece, CleanSample) for v in pieces["method"])
         for method in pieces["method"]:
             _check_suits(method, pieces["target"], bool(distances))
+        _check_metrics(pieces)
         planned = set()
         for target, contamination, n in itertools.product(
             [v.piece for v in pieces["target"]], pieces["contamination"], extremes
@@ -184,6 +188,21 @@ def _check_suits(method: Variant, targets: list[Variant], has_distances: bool) -
         raise ValueError(
             f"method {method.label!r} is a regressor, and needs a LinearModel as target"
         )
+
+
+def _check_metrics(pieces: dict[str, list[Variant]]) -> None:
+    choosy = [metric for metric in pieces["metric"] if hasattr(metric.piece, "check_suits")]
+    for metric, method, target in itertools.product(choosy, pieces["method"], pieces["target"]):
+        unfitted = method.piece
+        if isinstance(unfitted, CleanSample):
+            unfitted = EmpiricalLaw(np.empty((0, target.piece.p)), 0)
+        try:
+            metric.piece.check_suits(unfitted, target.piece)
+        except ValueError as error:
+            raise ValueError(
+                f"metric {metric.label!r} does not suit method {method.label!r} on "
+                f"{target.label!r}: {error}"
+            ) from None
 
 
 def _expand(entries: Any, name: Any = None, is_target: bool = False) -> list[Variant]:

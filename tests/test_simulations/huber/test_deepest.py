@@ -89,8 +89,6 @@ def test_stackloss_outliers_have_the_largest_residuals():
     residuals = (data.endog - fitted.predict(data.exog)).abs()
     assert set(residuals.nlargest(4).index + 1) == {1, 3, 4, 21}
     assert fitted.is_exact_
-    with pytest.raises(ValueError, match="must have the columns"):
-        fitted.predict(data.exog.iloc[:, ::-1])
 
 
 def test_many_responses_survive_wild_ones():

@@ -155,7 +155,7 @@ def test_matrix_depth_of_a_gaussian(variance):
         (lambda: sim.halfspace_depth([0], [1], method="fast"), "method must be"),
         (
             lambda: sim.halfspace_depth(pd.DataFrame({"a": [1]}), pd.DataFrame({"b": [1]})),
-            "columns",
+            "same column names",
         ),
         (
             lambda: sim.regression_depth([1, 2], [1, 2, 3], [1, 2, 3]),
