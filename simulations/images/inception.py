@@ -3,6 +3,7 @@
 import functools
 import hashlib
 from dataclasses import dataclass, field
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,13 @@ _SMALLEST_SIDE, _LARGEST_SIDE = 75, 299
 _PIXELS_AT_ONCE = 600_000
 
 
+def _timm_version() -> str | None:
+    try:
+        return metadata.version("timm")
+    except metadata.PackageNotFoundError:  # A cluster's client need not have it.
+        return None
+
+
 @dataclass(frozen=True)
 class InceptionFeatures:
     """The 2048 pooled features of torchvision's Inception v3, on images resized to `side`.
@@ -31,6 +39,8 @@ class InceptionFeatures:
     device: str = "cpu"
     _digest: str | None = field(default=None, init=False, repr=False)
     """Of the file, so that stored results follow its content."""
+    _timm: str | None = field(default_factory=_timm_version, init=False, repr=False)
+    """Its version, so that stored results follow the code of the network."""
 
     def __post_init__(self) -> None:
         if whole_number("side", self.side, _SMALLEST_SIDE) > _LARGEST_SIDE:
@@ -41,6 +51,11 @@ class InceptionFeatures:
 
     def load(self) -> Any:
         """The network. Call this before training, to learn at once if it cannot be had."""
+        if self._timm not in (None, here := _timm_version()) and here:
+            raise ValueError(
+                f"these features were set up with timm {self._timm}, and this process has {here}; "
+                "give a cluster's client and workers the same version"
+            )
         return _network(self.weights, self._digest, self.device)
 
     def __call__(self, images: Bytes) -> Array:
@@ -73,17 +88,31 @@ def _network(weights: str | None, _digest: str | None, device: str) -> Any:
             f"FID and KID need timm and a torchvision that suits this torch ({error}); install "
             "them with `pip install '.[images]'`, best in a new environment"
         ) from None
-    overlay = None if weights is None else {"file": weights}
     try:
         with torch.random.fork_rng([]):
-            network = timm.create_model(
-                MODEL, pretrained=True, num_classes=0, pretrained_cfg_overlay=overlay
-            )
-    except (
-        Exception
-    ) as error:  # The hub, its client and the file formats each have their own kinds.
+            network = timm.create_model(MODEL, pretrained=weights is None, num_classes=0)
+        given = None if weights is None else timm.models.load_state_dict(weights)
+    # The hub, its client and the file formats each have their own kinds of error.
+    except Exception as error:
+        cause = next(iter(str(error).splitlines()), type(error).__name__)
         raise ValueError(
-            f"the weights of timm/{MODEL} could not be loaded ({str(error).splitlines()[0]}); go "
-            "online once, or give that model's model.safetensors with --weights"
+            f"the weights of timm/{MODEL} could not be loaded ({cause}); go online once, or give "
+            "that model's model.safetensors with --weights"
         ) from None
-    return network.eval().float().to(device, memory_format=torch.channels_last)
+    if given is not None:
+        _check_weights(str(weights), given, network.state_dict())
+        network.load_state_dict(given, strict=False)
+    return network.eval().float().to(device).to(memory_format=torch.channels_last)
+
+
+def _check_weights(file: str, given: Any, wanted: dict[str, torch.Tensor]) -> None:
+    """timm would leave at random whatever a file lacks. Its classifier goes unused."""
+    needed = [name for name in wanted if not name.endswith("num_batches_tracked")]
+    found = [
+        name for name in needed if getattr(given.get(name), "shape", None) == wanted[name].shape
+    ]
+    if len(found) < len(needed):
+        raise ValueError(
+            f"the weights must be those of timm/{MODEL}, got {file!r}, which has {len(found)} of "
+            f"its {len(needed)} tensors; give that model's model.safetensors with --weights"
+        )
