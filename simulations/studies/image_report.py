@@ -32,6 +32,7 @@ def image_table(name: str, result: StudyResult) -> pd.DataFrame:
     rows, printed = [], IMAGE_STUDIES[name].printed
     for metric, runs in result.runs.groupby("metric", sort=False):
         errors = runs.pivot(index="seed", columns=["contamination", "method"], values="error")
+        largest = 1.0 if metric == SHARE else np.inf
         clean_gains = errors[CLEAN][WGAN] - errors[CLEAN][MOM_GAN]
         for pollution in runs["contamination"].unique():
             own: Any = errors[pollution]
@@ -39,22 +40,24 @@ def image_table(name: str, result: StudyResult) -> pd.DataFrame:
                 own[WGAN] - own[MOM_GAN],
                 printed.get(pollution) if metric == "FID" else None,
             )
-            gain = _paired("gain", gains)
+            gain = _paired("gain", gains, largest)
             rows.append(
                 {"metric": metric, "pollution": pollution}
                 | {method: own[method].mean(skipna=False) for method in (MOM_GAN, WGAN, REAL)}
                 | gain
                 | {"wins": int((gains > 0).sum()), "verdict": _verdict(*gain.values())}
-                | _paired("net_gain", gains - clean_gains)
+                | _paired("net_gain", gains - clean_gains, 2 * largest)
                 | dict(zip(("paper_mom_gan", "paper_wgan"), paper or (np.nan, np.nan), strict=True))
             )
     return pd.DataFrame(rows)
 
 
-def _paired(name: str, differences: Any) -> dict[str, float]:
+def _paired(name: str, differences: Any, largest: float) -> dict[str, float]:
+    """The interval stays within ±`largest`, as the differences do."""
     mean = differences.mean(skipna=False)
     margin = special.stdtrit(len(differences) - 1, 0.975) * differences.sem(skipna=False)
-    return {name: mean, f"{name}_low": mean - margin, f"{name}_high": mean + margin}
+    low, high = np.clip([mean - margin, mean + margin], -largest, largest)
+    return {name: mean, f"{name}_low": low, f"{name}_high": high}
 
 
 def _verdict(gain: float, low: float, high: float) -> str:

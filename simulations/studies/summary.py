@@ -18,6 +18,8 @@ COUNTS = ["fits", "failed", "diverged", "unresolved", "missing"]
 _SLOPE = ["slope", "slope_low", "slope_high", "theory_slope", "verdict"]
 _MEAN = ["mean", "mean_low", "mean_high", "bracket_low", "bracket_high"]
 SUMMARY_COLUMNS = {*COUNTS, *_SLOPE, *_MEAN, "plateau", "sizes", "next_n"}
+SHARES = "shares"
+"""The key, in the `attrs` of a table of runs, of the metrics whose values are shares."""
 
 _RESAMPLES = 4000
 _MOST_RESAMPLED = 256
@@ -36,6 +38,7 @@ class _Cell:
     counts: dict[str, int]
     bracket: tuple[float, float]
     """The mean ends of the brackets, unresolved ones included."""
+    is_share: bool
 
     @cached_property
     def mean(self) -> float:
@@ -61,14 +64,16 @@ class _Cell:
         return self.mean > 0 and not self.counts["failed"]
 
     def interval(self) -> tuple[float, float]:
+        """Cutting off what no mean can be leaves the coverage as it is."""
         if len(self.errors) < 2 or np.isnan(self.mean):
             return np.nan, np.nan
         if self.errors.min() > 0:
             _, low, high = np.exp(_combine_log_means([self], np.ones(1)))
-            return low, high
-        count = len(self.errors)
-        margin = special.stdtrit(count - 1, 0.975) * self.errors.std(ddof=1) / np.sqrt(count)
-        return self.mean - margin, self.mean + margin
+        else:
+            count = len(self.errors)
+            margin = special.stdtrit(count - 1, 0.975) * self.errors.std(ddof=1) / np.sqrt(count)
+            low, high = self.mean - margin, self.mean + margin
+        return (max(low, 0.0), min(high, 1.0)) if self.is_share else (low, high)
 
 
 class Summary:
@@ -80,6 +85,8 @@ class Summary:
         curve = runs.groupby(self._keys, sort=False, dropna=False).ngroup().to_numpy()
         n, status, errors = (runs[name].to_numpy() for name in ("n", "status", "error"))
         ends = runs.reindex(columns=["error_low", "error_high"]).to_numpy(np.float64)
+        shares = runs.attrs.get(SHARES)
+        is_share = runs["metric"].isin(shares).to_numpy() if shares else np.zeros(len(runs), bool)
         order = np.lexsort((n, curve))
         starts = np.flatnonzero(np.diff(curve[order]) | np.diff(n[order])) + 1
         self._curves: dict[int, list[_Cell]] = {}
@@ -90,7 +97,8 @@ class Summary:
             counts = {"fits": len(rows) - counts["missing"], "failed": failed, **counts}
             measured = ends[rows[np.isin(status[rows], ["ok", "unresolved"])]]
             low, high = measured.mean(axis=0) if len(measured) else (np.nan, np.nan)
-            cell = _Cell(int(n[rows[0]]), errors[rows[status[rows] == "ok"]], counts, (low, high))
+            found = errors[rows[status[rows] == "ok"]]
+            cell = _Cell(int(n[rows[0]]), found, counts, (low, high), is_share[rows[0]])
             self._curves.setdefault(
                 self._first_rows.setdefault(curve[rows[0]], rows[0]), []
             ).append(cell)

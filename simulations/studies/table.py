@@ -1,11 +1,13 @@
 """The layout of the table of runs."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from simulations.studies.description import Description, Run
 from simulations.studies.study import KINDS
-from simulations.studies.summary import SUMMARY_COLUMNS
+from simulations.studies.summary import SHARES, SUMMARY_COLUMNS
 
 _TAKEN = {
     *KINDS,
@@ -19,6 +21,7 @@ _TAKEN = {
     "error_high",
     "status",
 }
+_SHARE = re.compile(r"shares?(?![a-z])", re.IGNORECASE)
 
 
 def sweep_columns(description: Description) -> dict[str, tuple[str, str]]:
@@ -72,4 +75,15 @@ def runs_table(description: Description, measured: pd.DataFrame) -> pd.DataFrame
         else:
             is_whole = all(type(value) is int or value is None for value in values)
             table[name] = column(kind, list(values), "Int64" if is_whole else None)
+    table.attrs[SHARES] = _shares(description, table)
     return table
+
+
+def _shares(description: Description, table: pd.DataFrame) -> list[str]:
+    """The metrics that are called a share, by the study or by themselves, and lie in [0, 1]."""
+    return [
+        metric.label
+        for metric in description.pieces["metric"]
+        if _SHARE.search(f"{metric.name} {metric.summary}")
+        and table["error"][table["metric"] == metric.label].dropna().between(0, 1).all()
+    ]
