@@ -105,6 +105,17 @@ def _real_power(base: Any, exponent: Any) -> Any:
     return power if isinstance(power, mpmath.mpf) else mpmath.nan
 
 
+def _exact_exp(value: Any) -> Any:
+    """A failure probability this small is zero. Its digits would take minutes to find."""
+    return mpmath.exp(value) if value > -1e100 else mpmath.mpf(0)
+
+
+def _exact_loggamma(value: Any) -> Any:
+    """No floor is taken of it, and at thousands of digits it takes minutes."""
+    with mpmath.workprec(400):
+        return mpmath.loggamma(value)
+
+
 class ExactArithmetic(_Walker):
     operations: Mapping[type, Callable[..., Any]] = {
         sympy.Add: operator.add,
@@ -113,9 +124,9 @@ class ExactArithmetic(_Walker):
         sympy.Min: min,
         sympy.And: operator.and_,
         sympy.Or: operator.or_,
-        sympy.exp: mpmath.exp,
+        sympy.exp: _exact_exp,
         sympy.log: lambda x: mpmath.log(x) if x >= 0 else mpmath.nan,
-        sympy.loggamma: mpmath.loggamma,
+        sympy.loggamma: _exact_loggamma,
     }
 
     def __init__(

@@ -10,6 +10,7 @@ import sympy
 from scipy import special
 
 _LARGEST_BINOMIAL_TRIALS = 1e9
+_STIRLING_FROM = 1e40
 
 
 class Computed(sympy.Function):  # type: ignore[misc]
@@ -101,7 +102,15 @@ class LogBinomial(Computed):
 
     @classmethod
     def exact(cls, *arguments: Any) -> Any:
-        return mpmath.log(mpmath.binomial(*arguments))
+        total, chosen = arguments
+        if total < _STIRLING_FROM:
+            with mpmath.workprec(400):
+                return mpmath.log(mpmath.binomial(total, chosen))
+        # Stirling's series is right to 40 digits here, and a gamma function would take minutes.
+        k = min(chosen, total - chosen)
+        with mpmath.workprec(200):
+            falling = k * (mpmath.log(total - k) - 1) - (total + 0.5) * mpmath.log1p(-k / total)
+            return falling - mpmath.loggamma(k + 1)
 
 
 class BinomialLevel(Computed):

@@ -14,7 +14,12 @@ LEMMA_3_2_FLAW = (
     "some activations and for shallower networks with M < 1."
 )
 NO_BIASES = Hypothesis("no biases", "the networks have no biases, and σ(0) = 0")
-APPROXIMANT_SHAPE = Hypothesis("critic's shape", "N_D ≥ 6 and L_D ≥ 2", (N_D >= 6, L_D >= 2))
+APPROXIMANT_SHAPE = Hypothesis(
+    "critic's shape",
+    "N_D ≥ 6 and L_D ≥ 2",
+    (N_D >= 6, L_D >= 2),
+    needs="a critic with N_D ≥ 6 and L_D ≥ 2",
+)
 approximation_constant = 6 * (derivatives + 1) ** 2 * p ** larger(derivatives + b / 2, 1)
 
 

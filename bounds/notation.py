@@ -36,16 +36,26 @@ EQUAL_BLOCKS = Hypothesis(
     holds=(Eq(K * block_size, n), n <= 2**53),
     fails=K * block_size < n,
     needs_proof=True,
+    needs="K to divide n, so that the blocks hold n/K points",
 )
 FIXED_IN_ADVANCE = Hypothesis(
     "fixed in advance",
     "K and the classes of networks, with their r and M, are chosen before the data are seen",
     fails=Eq(norms_measured, 1),
+    needs="r and M to be fixed before the data are seen, not measured after training",
 )
-RELU = Hypothesis("ReLU", "the activation is ReLU, so a = 1", fails=(a < 1) | (a > 1))
+RELU = Hypothesis(
+    "ReLU",
+    "the activation is ReLU, so a = 1",
+    fails=(a < 1) | (a > 1),
+    needs="the activation ReLU, for which a = 1",
+)
 UNIT_CRITIC = Hypothesis("B ≤ 1", "the critic's values lie in [-1, 1]", (B <= 1,))
 LATENT_LAW = Hypothesis("latent law", "the latents have a density on the real line")
 GENERATOR_SHAPE = Hypothesis(
-    "generator's shape", "N_G ≥ 7p + 1 and L_G ≥ 2", (7 * p + 1 <= N_G, L_G >= 2)
+    "generator's shape",
+    "N_G ≥ 7p + 1 and L_G ≥ 2",
+    (7 * p + 1 <= N_G, L_G >= 2),
+    needs="a generator with N_G ≥ 7p + 1 and L_G ≥ 2",
 )
 GENERATOR_FITS = inliers <= generator_capacity

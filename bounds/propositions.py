@@ -39,6 +39,8 @@ GENERATOR_ERROR_KNOWN = Hypothesis(
     "it must be given and positive, as bounded weights do not reach 0",
     (generator_error > 0,),
     needs_proof=True,
+    needs="a positive generator_error (Δ_G), which bounds the generators' distance from any "
+    "empirical law of the inliers",
 )
 _ZERO_GENERATOR_ERROR_FLAW = (
     "The generator's error is taken to be zero, which needs biases, unbounded weights and "

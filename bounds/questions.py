@@ -15,6 +15,7 @@ import numpy as np
 import sympy
 
 from bounds import symbols as s
+from bounds.given import number_text
 from bounds.lemmas import APPROXIMANT_SHAPE
 from bounds.notation import GENERATOR_FITS, GENERATOR_SHAPE
 from bounds.result import BROKEN, MissingParameterError, Result, as_setting
@@ -26,7 +27,7 @@ Bound = Callable[[Setting], Result]
 _LARGEST = 10**MAX_DIGITS
 _SWEEP = 4096
 _LARGEST_SWEPT_K = 2**52
-_LARGEST_SWEPT_N = 1e300
+_LARGEST_SWEPT = 10**300
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ def required_n(
     """
     _check_question(setting, error)
     level = _confidence(setting, confidence)
+    check_sweepable("a search for n", setting.replace(n=None))
     least = max(int(setting.K or 1), 2 * int(setting.n_o or 0) + 1)
 
     def at(n: Any) -> Result:
@@ -97,6 +99,7 @@ def most_outliers(
 ) -> Answer:
     """The most outliers, in whichever blocks, that keep the bound within `error`."""
     _check_question(setting, error, "n")
+    check_sweepable("a search for the most outliers", setting)
     level = _confidence(setting, confidence)
 
     def at(count: int) -> Result:
@@ -121,8 +124,7 @@ def best_K(bound: Bound, setting: Setting, confidence: float | None = None) -> A
     narrows down round the best of these.
     """
     _check_question(setting, 1, "n")
-    if setting.numbers[s.n] > _LARGEST_SWEPT_N:
-        raise ValueError(f"the best K is sought for n up to {_LARGEST_SWEPT_N:g}, got a larger one")
+    check_sweepable("a search for the best K", setting)
     confidence, setting = _confidence(setting, confidence), setting.replace(eta=None)
     largest = min(int(setting.numbers[s.n]), _LARGEST_SWEPT_K)
     evaluator = setting.evaluator()
@@ -219,15 +221,34 @@ def _meets(result: Result, error: float, confidence: float) -> Any:
 
 
 def _described(result: Result) -> str:
-    broken = [text for name, text in result.hypotheses.items() if result.conditions[name] == BROKEN]
     value, chance = (mpmath.nstr(mpmath.mpf(x), 3) for x in (result.value, result.probability))
-    return "; not met: ".join([f"it is {value.lstrip('+')}, with probability {chance}", *broken])
+    broken = [
+        own.requirement
+        for own in result.statement.hypotheses
+        if result.conditions[own.name] == BROKEN
+    ]
+    caveats = [caveat for caveat in result.caveats if caveat.startswith(tuple(broken))]
+    return " ".join([f"it is {value.lstrip('+')}, with probability {chance}.", *caveats])
 
 
 def _verified(value: int, result: Result, error: float, confidence: float) -> Answer:
     if not _meets(result, error, confidence):
         raise ArithmeticError(f"the answer {value} failed its own check: {result}")
     return Answer(value, result)
+
+
+def check_sweepable(what: str, setting: Setting) -> None:
+    """Thousands of values of a bound would take hours at the precision that huge numbers need."""
+    for symbol, number in setting.numbers.items():
+        if (
+            isinstance(number, Fraction)
+            and number
+            and not 1 <= number * _LARGEST_SWEPT <= _LARGEST_SWEPT**2
+        ):
+            given = number_text(setting.evaluator().number(symbol))
+            raise ValueError(
+                f"{what} needs parameters from 1e-300 to 1e300, got {symbol} = {given}"
+            )
 
 
 def _check_question(setting: Setting, error: float, *needed: str) -> None:

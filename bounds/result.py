@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import sympy
 
+from bounds.given import what_was_given
 from bounds.orders import Asymptotics, asymptotics
 from bounds.setting import ALTERNATIVES, Setting
 from bounds.statement import Hypothesis, Statement, cases
@@ -155,9 +156,12 @@ class Result:
 
     @property
     def caveats(self) -> list[str]:
-        """Why it is not a guarantee, at any point of the setting."""
+        """Why it is not a guarantee, at any point of the setting.
+
+        A hypothesis reads as what is needed and what was given, at the first point that fails it.
+        """
         flaws = [] if self.statement.flaw is None else [self.statement.flaw]
-        return flaws + [text for text, fault in self._faults() if fault.any()]
+        return flaws + [self._caveat(own, fault) for own, fault in self._faults() if fault.any()]
 
     @cached_property
     def trivial(self) -> Any:
@@ -234,16 +238,19 @@ class Result:
             broken |= self._evaluator.truth(hypothesis.fails)
         return met, broken
 
-    def _faults(self) -> list[tuple[str, Any]]:
+    def _faults(self) -> list[tuple[Hypothesis, Any]]:
+        """Where each hypothesis is broken, or is not shown although it must be."""
         faults = []
         for hypothesis in self.statement.hypotheses:
             met, broken = self._judge(hypothesis)
-            faults.append((f"{hypothesis.name} is broken: {hypothesis.text}.", broken))
-            if hypothesis.needs_proof:
-                faults.append(
-                    (f"{hypothesis.name} is not shown: {hypothesis.text}.", ~met & ~broken)
-                )
+            faults.append((hypothesis, broken | (~met & hypothesis.needs_proof)))
         return faults
+
+    def _caveat(self, hypothesis: Hypothesis, fault: Any) -> str:
+        place = np.unravel_index(np.argmax(fault), self.setting.shape)
+        return (
+            f"{hypothesis.requirement}; got {what_was_given(hypothesis, self._evaluator, place)}."
+        )
 
     def _unwrap(self, values: Any) -> Any:
         array = np.broadcast_to(values, self.setting.shape)

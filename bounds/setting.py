@@ -124,6 +124,8 @@ def _checked(name: str, value: Any) -> Number:
         number = _as_array(name, value) if np.ndim(value) else _as_fraction(value)
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{needed}: {error}") from None
+    low: Fraction | float
+    high: Fraction | float
     if isinstance(number, Fraction):
         low = high = number
         whole = number.denominator == 1
@@ -146,11 +148,13 @@ def _as_fraction(value: Any) -> Fraction:
         digits = max(abs(int(value.numerator)), int(value.denominator)).bit_length() * 0.30103
     elif isinstance(value, Real | Decimal):
         value = Decimal(str(value))
+        if not value.is_finite():
+            raise ValueError(f"got {value}")
         digits = abs(value.adjusted())
     else:
         raise TypeError(f"got {value!r}")
     if digits > MAX_DIGITS + 1:
-        raise ValueError(f"it may have at most {MAX_DIGITS} digits")
+        raise ValueError(f"it may have at most {MAX_DIGITS} digits, got about {digits:.0f}")
     return Fraction(value)
 
 
@@ -158,6 +162,8 @@ def _as_array(name: str, value: Any) -> NDArray[np.float64]:
     given = np.asarray(value)
     if given.dtype.kind not in "biufO" or not given.size or np.ma.is_masked(value):
         raise TypeError(f"got an empty, masked or non-real array of {given.dtype}")
+    if given.size > MAX_ELEMENTS:
+        raise ValueError(f"a setting holds at most {MAX_ELEMENTS:.0e} values, got {given.shape}")
     # Sample sizes enter smoothly. Other whole numbers enter through floors, so they must be exact.
     if name not in ("n", "m") and given.dtype.kind != "f" and given.max() > 2**53:
         raise ValueError("in an array it may be at most 2^53; give larger ones one at a time")

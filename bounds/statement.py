@@ -25,6 +25,12 @@ class Hypothesis:
     """Without it the formula has no value."""
     needs_proof: bool = False
     """It cannot be taken on trust: a guarantee needs it met."""
+    needs: str | None = None
+    """What follows "Needs" in a caveat, where "`name`, so that `text`" would not read."""
+
+    @property
+    def requirement(self) -> str:
+        return f"Needs {self.needs or f'{self.name}, so that {self.text}'}"
 
 
 @dataclass(frozen=True)

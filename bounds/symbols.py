@@ -47,7 +47,7 @@ def _positive(name: str, meaning: str, tex: str = "") -> sympy.Symbol:
 n = _define("n", "the sample size", low=1)
 m = _define("m", "the number of latents", low=1)
 p = _count("p", "the dimension", high=10**9)
-b = _define("b", "the smoothness of the test functions", high=1000, brackets="(]")
+b = _define("b", "the smoothness of the test functions", low=1e-100, high=1000, brackets="[]")
 K = _count("K", "the number of blocks")
 eps = _define("eps", "the fraction of outliers", r"\varepsilon", high=0.5)
 n_o = _define("n_o", "the number of outliers", whole=True)

@@ -63,7 +63,7 @@ def talk_rate(name: str, setting: Setting | None = None) -> Result:
     parts = {"sampling": sampling, "contamination": contamination}
     hypotheses = [Hypothesis("Huber's model", "the inliers follow the talk's Gaussian model")]
     if name.endswith("relu"):
-        hypotheses.append(Hypothesis("p ≥ 2", "p log p vanishes at 1", (p >= 2,), defines=True))
+        hypotheses.append(Hypothesis("p ≥ 2", "p log p is positive", (p >= 2,), defines=True))
     statement = Statement(
         name,
         "printed",

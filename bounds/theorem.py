@@ -178,4 +178,6 @@ def _critics_approximate() -> Hypothesis:
         (symbols.approximation_error > 0, symbols.approximation_error <= _approximation),
         fails=And(b <= 1, too_simple, evaluate=False),
         needs_proof=True,
+        needs="𝓔 ≤ A: critics that approximate the Hölder class within the approximation term, "
+        "as shown by a positive approximation_error",
     )

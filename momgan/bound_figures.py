@@ -11,18 +11,17 @@ from matplotlib.figure import Figure
 
 import bounds
 import figures
-from bounds.questions import Bound
+from bounds.questions import Bound, check_sweepable
 from figures.bounds import stated_probability
 from momgan.output import figure_files, save_figure, save_table
 from simulations.files import prepare_folder
 
-_LARGEST_N = 1e300
-
 
 def save_bound_figures(forms: Mapping[str, Bound], setting: bounds.Setting, out: Path) -> None:
     printed = forms["printed"]
-    if not (np.isfinite(printed(setting).log_value) and setting.n <= _LARGEST_N):
-        raise ValueError(f"--plot needs a setting with a bound, and n of at most {_LARGEST_N:g}")
+    check_sweepable("--plot", setting)
+    if not np.isfinite((here := printed(setting)).log_value):
+        raise ValueError(f"--plot needs a setting with a bound. {' '.join(here.caveats[1:])}")
     n, blocks = float(setting.n), float(setting.K)
     least = max(blocks, 2 * float(setting.n_o or 0) + 1)
     over_n = setting.replace(n=np.geomspace(least, max(1e10, 100 * n), 400).clip(least))

@@ -101,4 +101,7 @@ def test_latex_does_not_hide_a_plot_that_cannot_be_drawn(tmp_path, capsys):
 
 def test_a_question_without_an_answer_names_the_broken_hypothesis(run):
     printed = run("sharp p=2 b=1 n_o=10 K=1 --solve n --error 0.05 --json")
-    assert "not met: most blocks are free of outliers" in json.loads(printed)["w1"]["problem"]
+    assert (
+        "so that most blocks are free of outliers; got n_o = "
+        in json.loads(printed)["w1"]["problem"]
+    )
