@@ -5,11 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import mpmath
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
 from bounds import Result
+from momgan.printing import print_rows, print_text
 
 Record = dict[str, Any]
 
@@ -48,28 +46,25 @@ def _plain(value: Any) -> Any:
 
 
 def print_table(records: Mapping[str, Record]) -> None:
-    console = Console(markup=False, highlight=False)
     computed = {form: record for form, record in records.items() if "problem" not in record}
-    table = Table(box=box.SIMPLE_HEAD)
-    for heading in [next(iter(computed.values()))["name"], *computed]:
-        table.add_column(heading, overflow="fold")
+    rows: list[list[str]] = []
 
     def add_rows(group: str, indent: str = "  ") -> None:
         entries = [record.get(group, {}) for record in computed.values()]
         for name in dict.fromkeys(name for entry in entries for name in entry):
-            table.add_row(indent + name, *(_text(entry.get(name, "")) for entry in entries))
+            rows.append([indent + name, *(_text(entry.get(name, "")) for entry in entries)])
 
     add_rows("answer", indent="answer: ")
     for field, label in _HEADLINES.items():
-        table.add_row(label, *(_text(record[field]) for record in computed.values()))
+        rows.append([label, *(_text(record[field]) for record in computed.values())])
     for group in "terms", "details", "derived", "conditions":
         if any(record[group] for record in computed.values()):
-            table.add_row(group, style="bold")
+            rows.append([group])
             add_rows(group)
-    console.print(table)
+    print_rows([next(iter(computed.values()))["name"], *computed], rows)
     for form, record in records.items():
         notes = [record["problem"]] if "problem" in record else [f"bounds {record['quantity']}."]
-        console.print(f"{form}: {' '.join(notes + record.get('caveats', []))}")
+        print_text(f"{form}: {' '.join(notes + record.get('caveats', []))}")
 
 
 def _text(value: Any) -> str:

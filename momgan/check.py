@@ -2,7 +2,6 @@
 
 import json
 import sys
-import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import redirect_stdout
@@ -13,7 +12,7 @@ import pandas as pd
 
 from figures import html_report
 from momgan.options import worker_count
-from momgan.printing import print_table
+from momgan.printing import print_table, print_text
 from momgan.progress import fit_progress
 from paper_checks import Outcome, find_claims, run_claims, to_json
 from simulations.files import prepare_folder, write_atomically
@@ -77,10 +76,12 @@ def _print(outcomes: list[Outcome]) -> None:
     )
     print_table(pd.DataFrame(cells, columns=["claim", "verdict", "says"]), counts, lambda _: False)
     if len(outcomes) > _MOST_IN_FULL:
-        print("Each verdict is about a stated reading. Name a claim to see that and its evidence.")
+        print_text(
+            "Each verdict is about a stated reading. Name a claim to see that and its evidence."
+        )
         return
     for outcome in outcomes:
         print(f"{outcome.claim.id}: {outcome.claim.where}".removesuffix(": "))
         reading = [f"Reading: {outcome.claim.reading}"] if outcome.claim.reading else []
         for line in *reading, *outcome.evidence.splitlines():
-            print(textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    "))
+            print_text(line, indent="  ", hanging="    ", widest=100)
