@@ -1,6 +1,5 @@
 """Bounds against their parameters. Each takes results whose setting holds the swept arrays."""
 
-import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -12,9 +11,9 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from bounds import PARAMETERS, Result
-from figures.style import COLOURS, lighten
+from figures.style import COLOURS, handle_length, lighten, line_styles
 
-_DASHES = ("-", "--", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 3)), (0, (2, 1)))
+_MORE_COLOURS = ("#882255", "#332288", "#117733", "#999933", "#DDCC77")
 _GUIDE: dict[str, Any] = {"color": "0.4", "linestyle": ":"}
 
 
@@ -73,7 +72,7 @@ def dominance_plot(result: Result, ax: Axes | None = None) -> Axes:
         raise ValueError(f"b and p must span a grid of two axes, got shape {setting.shape}")
     ax = _axes(ax, "p", _axis_label("b"), _title(result), xscale="linear")
     names = ["none", *result.statement.terms]
-    colours = ["white", *itertools.islice(itertools.cycle(COLOURS), len(names) - 1)]
+    colours = ["white", *COLOURS, *_MORE_COLOURS][: len(names)]
     index = np.vectorize(names.index)(result.dominant)
     p, b = np.broadcast_arrays(setting.p, setting.b)
     ax.pcolormesh(p, b, index, cmap=ListedColormap(colours), vmin=-0.5, vmax=len(names) - 0.5)
@@ -124,12 +123,16 @@ def _title(result: Result) -> str:
 
 
 def _styles() -> Iterator[dict[str, Any]]:
-    for colour, dashes in zip(itertools.cycle(COLOURS), itertools.cycle(_DASHES)):
-        yield {"color": colour, "linestyle": dashes}
+    return ({"color": colour, "linestyle": dashes} for colour, dashes in line_styles())
 
 
 def _legend(ax: Axes) -> None:
     lines = ax.get_lines()
-    legend = ax.legend(lines, [str(line.get_label()) for line in lines], fontsize=8.5)
+    legend = ax.legend(
+        lines,
+        [str(line.get_label()) for line in lines],
+        fontsize=8.5,
+        handlelength=handle_length(len(lines) - 1),
+    )
     for text in legend.get_texts():
         text.set_parse_math(False)

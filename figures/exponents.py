@@ -15,14 +15,13 @@ from matplotlib.ticker import NullLocator
 
 from bounds import rate_exponent
 from figures import panels
-from figures.style import COLOURS
+from figures.style import COLOURS, MARKERS
 from simulations.studies.display import varies
 
 if TYPE_CHECKING:
     from simulations import StudyResult
 
 _PANEL = ["method", "target", "contamination"]
-_MARKERS = "os^DvP"
 _FEWEST_RATIOS = 3
 # Points with one b/p stand side by side, this factor apart.
 _DODGE = 1.045
@@ -61,9 +60,12 @@ def _content(result: StudyResult, choices: dict[str, Any]) -> tuple[list[panels.
         raise ValueError("the study has no metric with a b, so there is no exponent to draw")
     by = [name for name in _PANEL if name == "method" or varies(slopes, name)]
     found, notes, top = [], [], max(0.7, -1.08 * slopes[["slope", "slope_low"]].min().min())
+    dimensions = sorted(slopes["p"].unique())
     for key, rows in slopes.groupby(by, sort=False):
         title = ", ".join(map(str, key))
-        found.append(panels.Panel(title, rows["p"].nunique(), partial(_draw, rows, top)))
+        found.append(
+            panels.Panel(title, rows["p"].nunique(), partial(_draw, rows, top, dimensions))
+        )
         for text, chosen in (
             ("no slope", rows[rows["slope"].isna()]),
             (
@@ -84,15 +86,17 @@ def _content(result: StudyResult, choices: dict[str, Any]) -> tuple[list[panels.
     return found, [*caption, f"{fitted} Points with one b/p stand side by side.", *notes]
 
 
-def _draw(slopes: pd.DataFrame, top: float, ax: Axes) -> list[Line2D]:
+def _draw(slopes: pd.DataFrame, top: float, dimensions: list[int], ax: Axes) -> list[Line2D]:
     ratios = (slopes["b"] / slopes["p"]).round(9)
     ties = ratios.groupby(ratios)
     places = ratios * _DODGE ** (ties.cumcount() - (ties.transform("size") - 1) / 2)
     is_surrogate, handles = slopes["metric"].str.startswith("Spline surrogate"), []
-    for index, p in enumerate(sorted(slopes["p"].unique())):
+    for p in sorted(slopes["p"].unique()):
+        lap, place = divmod(dimensions.index(p), len(COLOURS))
         style: dict[str, Any] = {
-            "color": COLOURS[index % len(COLOURS)],
-            "marker": _MARKERS[index % len(_MARKERS)],
+            "color": COLOURS[place],
+            # Past the named markers come stars with ever more points.
+            "marker": MARKERS[(lap + place) % len(MARKERS)] if lap < len(MARKERS) else (lap, 1, 0),
             "ls": "",
         }
         for hollow in False, True:

@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from figures import panels
-from figures.style import COLOURS, curve_styles, lighten
+from figures.style import COLOURS, DASHES, CurveStyle, curve_styles, lighten, line_styles
 
 if TYPE_CHECKING:
     from simulations.huber.landscape import Landscape
@@ -29,38 +29,48 @@ def worst_case_plot(
 
     `rates` maps a label to a column that holds a rate, which is drawn with the constant 1.
     """
-    return panels.plot_panels([_panel(table, x, rates or {})], [], ax)
+    return panels.plot_panels([_panel(table, x, rates or {}, _styles([table]))], [], ax)
 
 
 def worst_case_figure(
     tables: Sequence[tuple[pd.DataFrame, str]], rates: Mapping[str, str], caption: list[str]
 ) -> Figure:
     """A panel for each table and its x."""
-    figure = Figure()
-    panels.fill_figure(figure, panels.wrapped([_panel(*pair, rates) for pair in tables]), caption)
+    figure, styles = Figure(), _styles([table for table, _ in tables])
+    found = [_panel(*pair, rates, styles) for pair in tables]
+    panels.fill_figure(figure, panels.wrapped(found), caption)
     return figure
 
 
-def _panel(table: pd.DataFrame, x: str, rates: Mapping[str, str]) -> panels.Panel:
+def _styles(tables: Sequence[pd.DataFrame]) -> dict[str, CurveStyle]:
+    names = (name for table in tables for name in table["method"].unique())
+    return curve_styles({name: name == "Clean sample" for name in names})
+
+
+def _panel(
+    table: pd.DataFrame, x: str, rates: Mapping[str, str], styles: dict[str, CurveStyle]
+) -> panels.Panel:
     if x not in _AXES or x not in table or table.duplicated(["method", x]).any():
         raise ValueError(f"x must be the one of {list(_AXES)} that varies in the table, got {x!r}")
     fixed = [name for name in _AXES if name != x and name in table]
     title = ", ".join(
         f"{name.replace('fraction', 'ε')} = {table[name].iloc[0]:g}" for name in fixed
     )
-    return panels.Panel(title, table["method"].nunique(), partial(_draw, table, x, rates))
+    return panels.Panel(title, table["method"].nunique(), partial(_draw, table, x, rates, styles))
 
 
-def _draw(table: pd.DataFrame, x: str, rates: Mapping[str, str], ax: Axes) -> list[Line2D]:
-    styles = curve_styles({name: name == "Clean sample" for name in table["method"].unique()})
+def _draw(
+    table: pd.DataFrame, x: str, rates: Mapping[str, str], styles: dict[str, CurveStyle], ax: Axes
+) -> list[Line2D]:
     ax.set(xscale="log", xlabel=_AXES[x])
     panels.label_errors(ax, table)
     handles = []
     for name, curve in table.sort_values(x, kind="stable").groupby("method", sort=False):
         handles.append(panels.draw_curve(ax, curve[x], curve, styles[str(name)], str(name)))
     places = table.drop_duplicates(x).sort_values(x)
-    for (label, column), dashes in zip(rates.items(), ("--", "-."), strict=False):
-        handles += ax.plot(places[x], places[column], dashes, color="0.35", lw=1, label=label)
+    guides = line_styles(["0.35"], DASHES[1:])
+    for (label, column), (grey, dashes) in zip(rates.items(), guides, strict=False):
+        handles += ax.plot(places[x], places[column], ls=dashes, color=grey, lw=1, label=label)
     ax.set_xticks(places[x], [f"{value:g}" for value in places[x]])
     ax.xaxis.set_minor_locator(NullLocator())
     return handles + panels.notes(table, "mean of the rest")

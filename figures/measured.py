@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -15,14 +14,12 @@ from bounds import Result
 from figures import panels
 from figures.bounds import draw_bounds
 from figures.rates import rate_panels
+from figures.style import line_styles
 
 if TYPE_CHECKING:
     from simulations import StudyResult
 
-_STYLES: list[dict[str, Any]] = [
-    {"color": colour, "linestyle": dashes, "linewidth": 2}
-    for colour, dashes in (("#882255", "-"), ("#332288", "--"), ("#117733", "-."))
-]
+_COLOURS, _DASHES = ("#882255", "#332288", "#117733"), ("-", "--", "-.")
 
 
 def bounds_and_errors_figure(
@@ -50,4 +47,6 @@ def bounds_and_errors_figure(
 
 
 def _draw(errors: panels.Panel, results: Mapping[str, Result], ax: Axes) -> list[Line2D]:
-    return [*draw_bounds(ax, results, itertools.cycle(_STYLES)), *errors.draw(ax)]
+    lines = line_styles(_COLOURS, _DASHES)
+    styles = ({"color": colour, "linestyle": own, "linewidth": 2} for colour, own in lines)
+    return [*draw_bounds(ax, results, styles), *errors.draw(ax)]

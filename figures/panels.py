@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from figures.style import CurveStyle, lighten
+from figures.style import CurveStyle, handle_length, lighten
 from simulations.studies.display import varies
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 MAX_PANELS, MAX_CURVES = 24, 24
 _PANEL_WIDTH, _PANEL_HEIGHT = 5.4, 3.5
 _LEGEND_LINE, _CAPTION_LINE = 0.17, 0.16
-_CAPTION_CHARACTERS_PER_INCH, _TITLE_CHARACTERS = 15.5, 52
+_CAPTION_CHARACTERS_PER_INCH, _TITLE_CHARACTERS, _LABEL_CHARACTERS = 15.5, 52, 62
 _MOST_CAPTIONED = 10
 _OFF_THE_SCALE = r"$\uparrow$"
 _WIDE_BRACKET = 0.1
@@ -93,7 +93,7 @@ def fill_figure(figure: Figure, rows: list[list[Panel]], caption: list[str]) -> 
     columns = max(map(len, rows))
     width = _PANEL_WIDTH * columns
     characters = int(_CAPTION_CHARACTERS_PER_INCH * width)
-    lines = [line for paragraph in caption for line in textwrap.wrap(paragraph, characters)]
+    lines = [line for paragraph in caption for line in _lines(paragraph, characters)]
     caption_height = _CAPTION_LINE * len(lines) + 0.15
     height = caption_height + sum(
         _PANEL_HEIGHT + _LEGEND_LINE * (max(panel.curves for panel in row) + 4) for row in rows
@@ -127,12 +127,27 @@ def _check_size(panels: list[Panel]) -> None:
 
 def _fill_axes(ax: Axes, panel: Panel, place: dict[str, Any]) -> None:
     handles = panel.draw(ax)
-    ax.set_title(textwrap.fill(panel.title, _TITLE_CHARACTERS), parse_math=False)
+    ax.set_title("\n".join(_lines(panel.title, _TITLE_CHARACTERS)), parse_math=False)
     lighten(ax)
     labels = [str(handle.get_label()) for handle in handles]
-    legend = ax.legend(handles, labels, fontsize=8.5, labelspacing=0.3, **place)
+    # The figure's edge would cut the numbers off a long label. The later labels hold formulas.
+    labels[: panel.curves] = [
+        "\n".join(_lines(own, _LABEL_CHARACTERS)) for own in labels[: panel.curves]
+    ]
+    legend = ax.legend(
+        handles,
+        labels,
+        fontsize=8.5,
+        labelspacing=0.3,
+        handlelength=handle_length(panel.curves),
+        **place,
+    )
     for text in legend.get_texts()[: panel.curves]:
         text.set_parse_math(False)
+
+
+def _lines(text: str, characters: int) -> list[str]:
+    return textwrap.wrap(text, characters, break_long_words=False)
 
 
 def label_errors(ax: Axes, means: pd.DataFrame) -> None:

@@ -15,14 +15,14 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from figures.style import COLOURS, lighten
+from figures.style import handle_length, lighten, line_styles
 
 if TYPE_CHECKING:
     from paper_checks import Outcome, Plot
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 58rem; margin: 2rem auto; padding: 0 1rem;
-  color: #1a1a1a; background: white; overflow-wrap: anywhere }
+  color: #1a1a1a; background: white; overflow-wrap: break-word }
 table { border-collapse: collapse; width: 100% }
 td, th { text-align: left; vertical-align: top; padding: .3rem .6rem .3rem 0;
   border-bottom: 1px solid #ddd }
@@ -110,13 +110,16 @@ def _plot(plot: Plot) -> str:
 
 def evidence_plot(plot: Plot, ax: Axes) -> Axes:
     """Draw the `Plot` of a finding."""
-    styles = zip(itertools.cycle(COLOURS), itertools.cycle(("o-", "s--", "^:")))
-    for (label, (x, y)), (colour, form) in zip(plot.curves.items(), styles, strict=False):
-        ax.plot(x, y, form if len(x) < 20 else form[1:], color=colour, label=label, markersize=5)
+    styles = zip(line_styles(dashes=("-", "--", ":")), itertools.cycle("os^"))
+    for (label, (x, y)), ((colour, dashes), marker) in zip(
+        plot.curves.items(), styles, strict=False
+    ):
+        shown = marker if len(x) < 20 else ""
+        ax.plot(x, y, color=colour, linestyle=dashes, marker=shown, label=label, markersize=5)
     ax.set(xscale="log" if plot.log_x else "linear", yscale="log" if plot.log_y else "linear")
     ax.set_xlabel(plot.x_label, parse_math=False)
     ax.set_ylabel(plot.y_label, parse_math=False)
-    for text in ax.legend(frameon=False).get_texts():
+    for text in ax.legend(frameon=False, handlelength=handle_length(len(plot.curves))).get_texts():
         text.set_parse_math(False)
     lighten(ax)
     return ax
