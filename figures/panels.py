@@ -12,7 +12,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.textpath import TextToPath
 
 from figures.style import CurveStyle, handle_length, lighten
 from simulations.studies.display import varies
@@ -23,7 +25,9 @@ if TYPE_CHECKING:
 MAX_PANELS, MAX_CURVES = 24, 24
 _PANEL_WIDTH, _PANEL_HEIGHT = 5.4, 3.5
 _LEGEND_LINE, _CAPTION_LINE = 0.17, 0.16
-_CAPTION_CHARACTERS_PER_INCH, _TITLE_CHARACTERS, _LABEL_CHARACTERS = 15.5, 52, 62
+_CAPTION_CHARACTERS_PER_INCH, _TITLE_CHARACTERS = 15.5, 52
+# In points. A legend starts under the axes' left edge, to the right of their tick labels.
+_LEGEND_FONT, _LEGEND_WIDTH = 8.5, 72 * (_PANEL_WIDTH - 0.85)
 _MOST_CAPTIONED = 10
 _OFF_THE_SCALE = r"$\uparrow$"
 _WIDE_BRACKET = 0.1
@@ -130,20 +134,27 @@ def _fill_axes(ax: Axes, panel: Panel, place: dict[str, Any]) -> None:
     ax.set_title("\n".join(_lines(panel.title, _TITLE_CHARACTERS)), parse_math=False)
     lighten(ax)
     labels = [str(handle.get_label()) for handle in handles]
-    # The figure's edge would cut the numbers off a long label. The later labels hold formulas.
-    labels[: panel.curves] = [
-        "\n".join(_lines(own, _LABEL_CHARACTERS)) for own in labels[: panel.curves]
-    ]
+    handle = handle_length(panel.curves)
+    room = _LEGEND_WIDTH - _LEGEND_FONT * (7 if handle else 3)  # Less the handle and its margins.
+    # The later labels are our own, and hold formulas.
+    labels[: panel.curves] = [_fitted(label, room) for label in labels[: panel.curves]]
     legend = ax.legend(
-        handles,
-        labels,
-        fontsize=8.5,
-        labelspacing=0.3,
-        handlelength=handle_length(panel.curves),
-        **place,
+        handles, labels, fontsize=_LEGEND_FONT, labelspacing=0.3, handlelength=handle, **place
     )
     for text in legend.get_texts()[: panel.curves]:
         text.set_parse_math(False)
+
+
+def _fitted(label: str, room: float) -> str:
+    """On as many lines as it needs, as the figure's edge would cut its numbers off."""
+    font = FontProperties(size=_LEGEND_FONT)
+    lines = [label]
+    for characters in range(len(label) - 1, 10, -4):
+        sizes = (TextToPath().get_text_width_height_descent(own, font, False) for own in lines)
+        if all(width <= room for width, _, _ in sizes):
+            break
+        lines = _lines(label, characters)
+    return "\n".join(lines)
 
 
 def _lines(text: str, characters: int) -> list[str]:
