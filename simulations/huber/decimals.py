@@ -109,7 +109,7 @@ def _decimal(value: float, origin: float, noise: float) -> tuple[float, int]:
             break
         digits = np.rint(_times_ten_to(offset, places))
         # A sum such as 0.1 + 0.2 is a rounding off, which only a coarse step can tell from chance.
-        allowed = 2 * rounding if step >= 64 * rounding else 0.0
+        allowed = min(np.floor(step / rounding / 32), 2) * rounding
         if abs(_times_ten_to(digits, -places) - offset) <= allowed:
             return digits, places
     return 0.0, _NOT_DECIMAL
