@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simulations.tables.cells import decimal_mark
+from simulations.tables.cells import decimal_mark, is_number
 from simulations.tables.grid import Grid, check_bytes, check_shape
 from simulations.tables.layout import find_layout, top_rows
 from simulations.tables.options import Options
@@ -125,7 +125,13 @@ def _chosen_sheet(book: pd.ExcelFile, sheet: str | None) -> pd.DataFrame:
         names = [str(sheet)]
     as_written: dict[str, Any] = {"header": None, "dtype": object, "na_filter": False}
     sheets = ((name, pd.read_excel(book, name, **as_written)) for name in names)
-    filled = list(itertools.islice((pair for pair in sheets if not pair[1].empty), 2))
+    filled = list(itertools.islice((pair for pair in sheets if _has_numbers(pair[1])), 2))
     if len(filled) > 1:
-        raise ValueError(f"it has several sheets, {names}; give one with --sheet")
-    return filled[0][1] if filled else pd.DataFrame()
+        raise ValueError(f"several of its sheets, {names}, hold numbers; give one with --sheet")
+    if not filled:
+        raise ValueError(f"it has no rows of numbers in the sheets {names}")
+    return filled[0][1]
+
+
+def _has_numbers(sheet: pd.DataFrame) -> bool:
+    return any(is_number(str(cell).strip()) for cell in sheet.to_numpy().flat)

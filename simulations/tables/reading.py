@@ -59,7 +59,7 @@ def read_table(
     skip : int
         How many lines, or rows of a sheet, to pass over at the top.
     sheet : str, optional
-        The name of the sheet, if a workbook has several that are not empty.
+        The name of the sheet, if a workbook has several that hold numbers.
     row_numbers, totals : {"drop", "keep"}, optional
         What to do with a column that looks like row numbers, and a row that looks like totals.
     drop_missing : bool

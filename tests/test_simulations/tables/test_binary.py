@@ -50,8 +50,9 @@ def test_sheets_without_a_header_or_with_rows_to_skip(workbook):
 
 
 def test_one_of_several_sheets_must_be_named(workbook):
+    assert sim.read_table(workbook(notes=[["Made in 2020"]], data=ROWS)).equals(TABLE)
     file = workbook(old=ROWS[:5], new=ROWS)
-    with pytest.raises(ValueError, match=r"several sheets, .*'old', 'new'.*--sheet"):
+    with pytest.raises(ValueError, match=r"several of its sheets, .*'old', 'new'.*--sheet"):
         sim.read_table(file)
     with pytest.raises(ValueError, match="no sheet 'neu'; did you mean 'new'"):
         sim.read_table(file, sheet="neu")
