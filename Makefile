@@ -1,20 +1,38 @@
 PYTHON ?= python3
 VENV ?= .venv
-IMAGES_VENV ?= .venv-images
+NEWEST_PYTHON ?= python3.15
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PYTEST = pytest --numprocesses 2 --dist loadfile $(ARGS)
 
-.PHONY: rates test test-inception lint package-check benchmarks measurements docs gallery
+.PHONY: rates test test-inception test-versions test-lowest test-newest
+.PHONY: lint package-check benchmarks measurements docs gallery
 
 rates: $(VENV)/.installed
 	$(BIN)/momgan rates $(ARGS)
 
 test: $(VENV)/.dev-installed
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/$(PYTEST)
 
-# timm needs torchvision, which needs PyPI's own build of torch, so this has its own environment.
-test-inception: $(IMAGES_VENV)/.installed
-	$(IMAGES_VENV)/bin/pytest --noconftest tests/inception_check.py
+# This downloads the Inception weights.
+test-inception: $(VENV)/.dev-installed
+	$(BIN)/pytest --noconftest tests/inception_check.py
+
+test-versions: test-lowest test-newest
+
+# Each library at the lowest version that pyproject.toml allows.
+test-lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	grep -Eo '"[A-Za-z-]+>=[0-9.]+"' pyproject.toml | grep -v hatchling | tr -d '"' | sed 's/>=/==/' \
+		>.venv-lowest/lowest.txt
+	.venv-lowest/bin/python -m pip install --quiet --constraint .venv-lowest/lowest.txt -e '.[test]'
+	.venv-lowest/bin/$(PYTEST)
+
+# The newest Python, with the newest libraries. POT is compiled if it has no build for it.
+test-newest:
+	$(NEWEST_PYTHON) -m venv --clear .venv-newest
+	.venv-newest/bin/python -m pip install --quiet --editable '.[test]'
+	.venv-newest/bin/$(PYTEST)
 
 lint: $(VENV)/.dev-installed
 	$(BIN)/ruff check .
@@ -51,9 +69,4 @@ $(VENV)/.dev-installed: $(VENV)/.installed
 # data-depth asks for a torchvision that would replace torch.
 $(VENV)/.peers-installed: $(VENV)/.dev-installed
 	$(INSTALL) --no-deps data-depth
-	touch $@
-
-$(IMAGES_VENV)/.installed: pyproject.toml
-	$(PYTHON) -m venv $(IMAGES_VENV)
-	$(IMAGES_VENV)/bin/python -m pip install --quiet --editable '.[images]' pytest
 	touch $@

@@ -45,7 +45,13 @@ def obtain_result(study: Study, out: Path, running: Running) -> StudyResult | No
         prepare_folder(out, figure_files("rates"))
         with fit_progress() as report:
             result = run_study(
-                study, out, workers, report, cluster=running.scheduler, shard=running.shard
+                study,
+                out,
+                workers,
+                report,
+                cluster=running.scheduler,
+                shard=running.shard,
+                isolate=True,
             )
     return result
 

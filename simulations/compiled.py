@@ -22,7 +22,7 @@ def _cached[Function: Callable[..., Any]](function: Function, **options: Any) ->
         kernel = numba.njit(cache=True, nogil=True, **options)(function)
     except RuntimeError:  # A read-only installation with no home folder compiles at each start.
         return cast(Function, numba.njit(nogil=True, **options)(function))
-    if not numba.config.DISABLE_JIT:
+    if kernel is not function:  # With NUMBA_DISABLE_JIT, it is.
         # numba's stamp covers the function's own file, and not its callees or constants elsewhere.
         index = kernel._cache._cache_file
         index._source_stamp = index._source_stamp, source_digest(function.__module__)

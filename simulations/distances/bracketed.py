@@ -36,13 +36,13 @@ def sample_error(
     reach = min(cap, 1.01 * (float(np.abs(near).max() + 1) * math.sqrt(draws.p)) ** power)
     ends = atoms, masses, reference, np.full(len(reference), float(len(sample)))
     plan = cheapest_plan(*ends, power, reach)
-    high = plan.cost(reach) / masses.sum()
+    high = plan.cost(reach) / float(masses.sum())
 
     fresh = draws.of_target(max(len(reference), _FRESH_POINTS), batch=1)
     rows, columns, prices = spatial_order(fresh), spatial_order(atoms), np.empty(len(fresh))
     prices[rows] = Market(fresh[rows], atoms[columns], power).least_prices(plan.u[columns])
     mean, noise = batched_mean(prices.clip(max=cap - plan.u.max()))
-    low = plan.u @ masses / masses.sum() + mean
+    low = float(plan.u @ masses / masses.sum()) + mean
     if cap == math.inf and (near != sample).any():
         exact = transport_distance(sample, reference, None, None)
         low, high = low + exact - high, exact

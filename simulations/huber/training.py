@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from simulations.devices import one_torch_thread
+from simulations.devices import one_torch_thread, repeatable
 from simulations.huber.discriminators import discriminators_for
 from simulations.huber.game import ROUND_STEPS, Game
 from simulations.huber.settling import (
@@ -85,7 +85,7 @@ def play(
     rngs = [np.random.default_rng(seed) for seed in seeds]
     outcomes: dict[int, Settled | ConvergenceError] = {}
     histories: list[list[Array]] = [[] for _ in data]
-    with one_torch_thread(), torch.inference_mode():
+    with one_torch_thread(), repeatable(game.device), torch.inference_mode():
         for count, (parameters, objectives, overlaps) in enumerate(_rounds(game, data, rngs), 1):
             is_last = (count + 1) * ROUND_STEPS > game.max_steps
             for slot in set(range(len(data))) - outcomes.keys():

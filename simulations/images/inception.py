@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from simulations.devices import check_device
+from simulations.devices import check_device, repeatable
 from simulations.images.image_set import SIDE, Bytes
 from simulations.validation import Array, whole_number
 
@@ -64,7 +64,7 @@ class InceptionFeatures:
             torch.tensor(network.pretrained_cfg[k], device=self.device).float()[:, None, None]
             for k in ("mean", "std")
         )
-        with torch.inference_mode():
+        with repeatable(self.device), torch.inference_mode():
             squares = torch.tensor(images).view(-1, 1, SIDE, SIDE)
             for part in torch.split(squares, _PIXELS_AT_ONCE // self.side**2):
                 grey = torch.nn.functional.interpolate(

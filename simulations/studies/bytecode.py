@@ -92,7 +92,7 @@ class Reading:
 def global_value(name: str, scope: dict[str, Any]) -> Any:
     """As a function would get it, which resolves a lazy import."""
     value = scope[name]
-    return value.resolve() if isinstance(value, getattr(types, "LazyImportType", ())) else value
+    return value.resolve() if type(value) is getattr(types, "LazyImportType", None) else value
 
 
 def plain_globals(scope: dict[str, Any]) -> list[str]:

@@ -1,5 +1,6 @@
 """Runs tasks on a dask cluster."""
 
+import asyncio
 import itertools
 import sys
 import threading
@@ -17,7 +18,7 @@ from simulations.studies.tasks import Outcome, Task
 ANSWER_SECONDS = 30
 WORKER_SECONDS = 30
 """How long a cluster may be without workers, unless it has asked a batch system for some."""
-_POLL_SECONDS = 1
+_POLL_SECONDS, _PAUSE_SECONDS = 1, 0.01
 _FEWEST_SUBMITTED = 8
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -50,11 +51,14 @@ class Cluster:
         self._last_had_workers, self._last_asked, self._threads = time.monotonic(), -1e9, 0
 
     def read_states(self, names: list[str]) -> Inputs:
-        """As a worker finds them, since that is where they are read."""
-        self._look_at_workers()
-        future = self._client.submit(current_states, names, pure=False)
-        states: Inputs = self._result(self._first_done([future]))
-        return states
+        """As the workers find them, since that is where they are read."""
+        if not self._look_at_workers():  # A task makes an adaptive cluster start one.
+            self._first_done([self._client.submit(int, pure=False)])
+        first, *others = self._client.run(_states_here, names).values()
+        return {
+            name: state if all(other[name] == state for other in others) else "unlike"
+            for name, state in first.items()
+        }
 
     def run(self, tasks: Iterator[Task], pack: Packer) -> Generator[Outcome]:
         stop = f"momgan-stop-{uuid.uuid4().hex}"
@@ -96,8 +100,7 @@ class Cluster:
 
     def _first_done(self, futures: list[Any], tasks: list[Task] | None = None) -> Any:
         while not (done := [future for future in futures if future.done()]):
-            with suppress(TimeoutError, CancelledError):
-                self._dask.wait(futures, _POLL_SECONDS, "FIRST_COMPLETED")
+            time.sleep(_PAUSE_SECONDS)
             self._look_at_workers(tasks or [])
         return done[0]
 
@@ -163,6 +166,10 @@ def _check_python(version: str, needed: tuple[int, int], worker: str) -> None:
             f"workers need the client's Python {needed[0]}.{needed[1]}, as your code is sent to "
             f"them compiled, but {worker} has {'.'.join(version.split('.')[:2])}"
         )
+
+
+async def _states_here(names: list[str]) -> Inputs:
+    return await asyncio.to_thread(current_states, names)  # The worker's loop must keep going.
 
 
 def _do_unless_stopped(packed: bytes, stop: str, python: tuple[int, int]) -> bytes | None:

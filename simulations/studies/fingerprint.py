@@ -189,6 +189,7 @@ class Fingerprint:
         """Its state is what pickling would keep. Locks and open files have none."""
         if isinstance(thing, functools._lru_cache_wrapper) and self._is_users(thing.__module__):
             self.reach.caches.append(thing)
+        parts: Any
         if ignored := getattr(type(thing), "not_in_fingerprint", ()):
             values = [getattr(thing, name, name) for name in ignored]
             self.reach.ignored |= {str(x) for x in values if isinstance(x, str | os.PathLike)}

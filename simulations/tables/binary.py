@@ -87,7 +87,8 @@ def _needing(kind: str, package: str) -> Iterator[None]:
         yield
     except ImportError:
         raise ValueError(
-            f"{kind} needs {package}; run pip install 'momgan-bounds[tables]', or save it as CSV"
+            f"{kind} needs {package}; run `pip install '.[tables]'` in the project's folder, or "
+            "save it as CSV"
         ) from None
 
 

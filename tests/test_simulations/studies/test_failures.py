@@ -13,7 +13,12 @@ from distributed import Client, LocalCluster
 import simulations as sim
 from simulations.studies import cluster as clusters
 
-LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+LOCAL = {
+    "host": "127.0.0.1",
+    "dashboard_address": "127.0.0.1:0",
+    "threads_per_worker": 1,
+    "protocol": "tcp://",
+}
 SCRIPT = """
 import os, simulations as sim
 class Deadly:

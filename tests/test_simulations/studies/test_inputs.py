@@ -45,7 +45,7 @@ def level():
     "a listing": "def level(): return len(glob.glob('parts/*')) / 4",
     "a file's presence": "def level(): return 0.75 if os.path.exists('parts/2') else 0.25",
     "a path's presence": "def level(): return 0.75 if Path('parts/2').is_file() else 0.25",
-    "a variable": "def level(): return float(os.environ['OWN_LEVEL'])",
+    "a variable": "def level(): return float(os.environ['OWN_VALUE'])",
     "a variable with a default": "def level(): return float(os.getenv('OWN_OPTION', 0.25))",
     "pandas' eval": """
 A = LEVEL
@@ -93,7 +93,7 @@ def set_level(level, monkeypatch):
     Path("parts").mkdir()
     for part in range(int(4 * level)):
         Path("parts", str(part)).touch()
-    monkeypatch.setenv("OWN_LEVEL", str(level))
+    monkeypatch.setenv("OWN_VALUE", str(level))
     monkeypatch.setenv("OWN_OPTION", str(level))
     if level == 0.25:
         monkeypatch.delenv("OWN_OPTION")
@@ -206,10 +206,10 @@ def test_a_class_can_excuse_variables_and_folders(monkeypatch):
 
 
 def test_no_record_holds_a_variables_value(monkeypatch):
-    monkeypatch.setenv("OWN_LEVEL", "0.123456")
-    run(study_of(metric_from("def level(): return len(os.environ['OWN_LEVEL'])")))
+    monkeypatch.setenv("OWN_VALUE", "0.123456")
+    run(study_of(metric_from("def level(): return len(os.environ['OWN_VALUE'])")))
     text = "".join(path.read_text() for path in Path("out/records").iterdir())
-    assert "variable OWN_LEVEL" in text
+    assert "variable OWN_VALUE" in text
     assert "0.123456" not in text
 
 

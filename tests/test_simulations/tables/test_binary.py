@@ -127,7 +127,7 @@ def test_a_damaged_file_and_a_missing_extra_are_named(tmp_path, monkeypatch, suf
     with pytest.raises(ValueError, match=f"not in the {suffix} format"):
         sim.read_table(file)
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(ValueError, match=r"momgan-bounds\[tables\]"):
+    with pytest.raises(ValueError, match=r"\.\[tables\]"):
         sim.read_table(file)
 
 
