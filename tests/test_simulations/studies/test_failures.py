@@ -96,7 +96,8 @@ def test_an_adaptive_cluster_may_start_empty():
         assert sim.run_study(study_of({"m": doing(len)}), cluster=cluster).missing == 0
 
 
-def test_a_lost_scheduler_gives_a_message_and_the_finished_fits_stay(tmp_path):
+def test_a_lost_scheduler_gives_a_message_and_the_finished_fits_stay(tmp_path, monkeypatch):
+    monkeypatch.setattr(clusters, "ANSWER_SECONDS", 5)
     with LocalCluster(n_workers=1, processes=False, **LOCAL) as cluster:
 
         def lose_it(done, _):
