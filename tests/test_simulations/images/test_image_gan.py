@@ -237,3 +237,12 @@ def test_stored_features_follow_the_content_of_the_weights(tmp_path):
         file.write_bytes(content)
         digests.append(Fingerprint(sim.InceptionFeatures(75, str(file))).digest)
     assert digests[0] == digests[1] != digests[2]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_repeats_a_fit_to_the_last_bit():
+    first, second = (
+        sim.ImageGAN(steps=30, device="cuda", random_state=0).fit(bars(256)).sample(4)
+        for _ in range(2)
+    )
+    assert first.tolist() == second.tolist()
