@@ -23,7 +23,7 @@ test-versions: test-lowest test-newest
 # Each library at the lowest version that pyproject.toml allows.
 test-lowest:
 	$(PYTHON) -m venv --clear .venv-lowest
-	grep -Eo '"[A-Za-z-]+>=[0-9.]+"' pyproject.toml | grep -v hatchling | tr -d '"' | sed 's/>=/==/' \
+	grep -Eo '"[A-Za-z0-9-]+>=[0-9.]+"' pyproject.toml | grep -v hatchling | tr -d '"' | sed 's/>=/==/' \
 		>.venv-lowest/lowest.txt
 	.venv-lowest/bin/python -m pip install --quiet --constraint .venv-lowest/lowest.txt -e '.[test]'
 	.venv-lowest/bin/$(PYTEST)
@@ -52,6 +52,7 @@ measurements: $(VENV)/.peers-installed
 
 docs: $(VENV)/.installed
 	$(BIN)/python docs/write_formulas.py
+	$(BIN)/python docs/write_stub.py
 	$(BIN)/python docs/write_api.py
 
 gallery: $(VENV)/.installed

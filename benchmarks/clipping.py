@@ -8,8 +8,8 @@ import numpy as np
 
 import simulations as sim
 from simulations.data.sobol import sobol_points
-from simulations.gan.generator import generate
-from simulations.gan.trainer import train
+from simulations.estimators.momgan.training.generator import generate
+from simulations.estimators.momgan.training.trainer import train
 
 SEEDS = range(200, 232)
 TARGET = sim.HolderTarget(1)

@@ -13,7 +13,7 @@ from sklearn.covariance import MinCovDet
 from threadpoolctl import threadpool_limits
 
 import simulations as sim
-from simulations.huber.start import concentrated_centre, scatter_coordinates
+from simulations.estimators.huber.coordinates import concentrated_centre, scatter_coordinates
 
 SEEDS = range(8)
 LOCATION = [(100, 50_000, t, 1) for t in (0.2, 0.5, 5, 50)] + [(25, 5000, 0.5, 1)]

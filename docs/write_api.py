@@ -12,14 +12,17 @@ PACKAGES = bounds, simulations, figures, paper_checks
 # Each topic's title and page, by the start of its modules' names. The first that fits is taken.
 TOPICS = {
     "bounds": ("Bounds", "bounds.md"),
+    "simulations.data.images": ("Images", "images.md"),
     "simulations.data": ("Targets and contamination", "data.md"),
     "simulations.distances": ("Distances", "distances.md"),
-    "simulations.gan": ("MoM-GAN", "estimator.md"),
+    "simulations.estimators.momgan": ("MoM-GAN", "estimator.md"),
+    "simulations.aggregators": ("Aggregators", "estimator.md"),
     "simulations.screening": ("Screening", "screening.md"),
-    "simulations.huber": ("Huber's model", "huber.md"),
-    "simulations.images": ("Images", "images.md"),
+    "simulations.estimators": ("Other estimators", "huber.md"),
+    "simulations.metrics": ("Metrics", "studies.md"),
     "simulations.studies": ("Studies", "studies.md"),
-    "simulations.tables": ("Tables", "tables.md"),
+    "simulations.experiments": ("Built-in studies", "gallery.md"),
+    "simulations.io": ("Tables", "tables.md"),
     "figures": ("Figures", "studies.md#figures"),
     "paper_checks": ("Claims", "checks.md"),
 }

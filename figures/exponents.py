@@ -16,7 +16,7 @@ from matplotlib.ticker import NullLocator
 from bounds import rate_exponent
 from figures import panels
 from figures.style import COLOURS, MARKERS
-from simulations.studies.display import varies
+from simulations.studies.summarise.display import varies
 
 if TYPE_CHECKING:
     from simulations import StudyResult

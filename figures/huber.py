@@ -17,7 +17,7 @@ from figures import panels
 from figures.style import COLOURS, DASHES, CurveStyle, curve_styles, lighten, line_styles
 
 if TYPE_CHECKING:
-    from simulations.huber.landscape import Landscape
+    from simulations.estimators.fgan.landscape import Landscape
 
 _AXES = {"n": "sample size $n$", "p": "dimension $p$", "fraction": "share of outliers ε"}
 

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 if TYPE_CHECKING:
-    from simulations.studies.image_report import SampleGrid
+    from simulations.experiments.image_report import SampleGrid
 
 _GAP, _INCHES = 2, 3.9
 

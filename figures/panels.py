@@ -17,7 +17,7 @@ from matplotlib.lines import Line2D
 from matplotlib.textpath import TextToPath
 
 from figures.style import CurveStyle, handle_length, lighten
-from simulations.studies.display import varies
+from simulations.studies.summarise.display import varies
 
 if TYPE_CHECKING:
     from simulations import StudyResult

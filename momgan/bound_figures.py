@@ -14,7 +14,7 @@ import figures
 from bounds.questions import Bound, check_sweepable
 from figures.bounds import stated_probability
 from momgan.output import figure_files, save_figure, save_table
-from simulations.files import prepare_folder
+from simulations.io.files import prepare_folder
 
 
 def save_bound_figures(forms: Mapping[str, Bound], setting: bounds.Setting, out: Path) -> None:

@@ -15,7 +15,7 @@ from momgan.options import worker_count
 from momgan.printing import print_table, print_text
 from momgan.progress import fit_progress
 from paper_checks import Outcome, find_claims, run_claims, to_json
-from simulations.files import prepare_folder, write_atomically
+from simulations.io.files import prepare_folder, write_atomically
 
 _JSON, _HTML = "checks.json", "report.html"
 _MOST_IN_FULL = 8

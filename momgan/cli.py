@@ -71,7 +71,7 @@ def rates(
     if quick and full:
         raise ValueError("give at most one of --quick and --full, got both")
     from momgan.study import run_rates
-    from simulations.studies.rates import Profile, rates_study
+    from simulations.experiments.rates import Profile, rates_study
 
     profile: Profile = "quick" if quick else "full" if full else "default"
     study = rates_study(

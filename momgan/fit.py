@@ -12,8 +12,8 @@ from scipy import special
 import simulations as sim
 from momgan.options import Reading
 from momgan.printing import print_table
-from simulations.files import prepare_folder, write_atomically
-from simulations.tables.points import Table
+from simulations.io.files import prepare_folder, write_atomically
+from simulations.io.tables.points import Table
 from simulations.validation import check_keys, check_memory, whole_number
 
 _SAMPLE, _MODEL, _ESTIMATE, _ROWS = "sample.csv", "model.safetensors", "estimate.csv", "rows.csv"

@@ -3,7 +3,7 @@
 from numpy.typing import ArrayLike
 
 from simulations import FitReview
-from simulations.tables.points import named_rows
+from simulations.io.tables.points import named_rows
 
 _LEVELS = {"5%": 0.05, "median": 0.5, "95%": 0.95}
 _MOST_NAMED_GROUPS = 5

@@ -13,9 +13,9 @@ from momgan.output import figure_files, mark_as_quick, save_figure, save_table
 from momgan.printing import print_table
 from momgan.study import obtain_result, print_summary
 from simulations import StudyResult, huber_study, tv_landscape, worst_case
-from simulations.files import prepare_folder
-from simulations.huber.landscape import Landscape
-from simulations.studies.huber import AXES, HUBER_STUDIES, PROBLEMS, RESPONSES
+from simulations.estimators.fgan.landscape import Landscape
+from simulations.experiments.huber import AXES, HUBER_STUDIES, PROBLEMS, RESPONSES
+from simulations.io.files import prepare_folder
 from simulations.validation import check_keys
 
 FIGURES = (*PROBLEMS, "hidden-layers", "covariance-classes", "tv-gan", "tv-landscape")

@@ -21,10 +21,9 @@ from simulations import (
     download_images,
     read_images,
 )
-from simulations.files import prepare_folder
-from simulations.images.reading import SOURCES
-from simulations.studies.image_report import SampleGrid, image_table, sample_grids, write_grids
-from simulations.studies.images import (
+from simulations.data.images.reading import SOURCES
+from simulations.experiments.image_report import SampleGrid, image_table, sample_grids, write_grids
+from simulations.experiments.images import (
     CLEAN,
     IMAGE_STUDIES,
     MOM_GAN,
@@ -34,6 +33,7 @@ from simulations.studies.images import (
     ImageProfile,
     image_study,
 )
+from simulations.io.files import prepare_folder
 from simulations.validation import check_keys
 
 

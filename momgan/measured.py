@@ -9,7 +9,7 @@ import bounds
 from figures import bounds_and_errors_figure
 from momgan.output import save_figure, save_table
 from simulations import StudyResult
-from simulations.studies.rates import CLEAN, MOM_GAN, THEOREM
+from simulations.experiments.rates import CLEAN, MOM_GAN, THEOREM
 
 _STEM = "bounds-and-errors"
 _METHODS = [MOM_GAN, THEOREM, CLEAN]

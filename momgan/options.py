@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter
 
 if TYPE_CHECKING:
-    from simulations.tables.points import Table
+    from simulations.io.tables.points import Table
 
 Several = Parameter(consume_multiple=True)
 Method = Literal[
@@ -71,8 +71,8 @@ class Reading:
     def read(self, file: Path) -> Table:
         """The file's table. What was left out of it is told on standard error."""
         # Late, so that --help stays quick.
-        from simulations.tables.options import Options
-        from simulations.tables.reading import open_table
+        from simulations.io.tables.options import Options
+        from simulations.io.tables.reading import open_table
 
         table = open_table(file, Options(**asdict(self)))
         for item in table.left_out:

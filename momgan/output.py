@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from simulations.files import csv_bytes, write_atomically
+from simulations.io.files import csv_bytes, write_atomically
 
 
 def figure_files(*stems: str) -> list[str]:

@@ -21,11 +21,11 @@ from momgan.options import Running
 from momgan.output import save_figure
 from momgan.study import run_command
 from simulations import IMAGE_STUDIES, StudyResult, read_study
-from simulations.files import prepare_folder
-from simulations.studies.description import Description
-from simulations.studies.image_report import read_grids
-from simulations.studies.manifest import MANIFEST, read_manifest
-from simulations.studies.rates import FULL_ROWS
+from simulations.experiments.image_report import read_grids
+from simulations.experiments.rates import FULL_ROWS
+from simulations.io.files import prepare_folder
+from simulations.studies.define.description import Description
+from simulations.studies.store.manifest import MANIFEST, read_manifest
 from simulations.validation import check_keys
 
 GALLERY = Path(figures.__file__).with_name("gallery")

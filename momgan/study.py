@@ -11,9 +11,9 @@ from momgan.output import figure_files, mark_as_quick, save_figure
 from momgan.printing import print_table
 from momgan.progress import fit_progress
 from simulations import Study, StudyResult, collect_study, forecast_study, run_study
-from simulations.files import prepare_folder
-from simulations.studies.display import for_readers, is_figure
-from simulations.studies.rates import FULL_ROWS, Profile
+from simulations.experiments.rates import FULL_ROWS, Profile
+from simulations.io.files import prepare_folder
+from simulations.studies.summarise.display import for_readers, is_figure
 
 _MOST_FULL_COLUMNS = 4
 

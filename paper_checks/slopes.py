@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from paper_checks.finding import Finding, Plot, Verdict
-from simulations.studies.summary import CURVE, Summary
+from simulations.studies.summarise.summary import CURVE, Summary
 from simulations.validation import check_keys, positive_number, real_number
 
 

@@ -17,6 +17,8 @@ _SOURCES = {
     for package in OUR_PACKAGES
     for file in (_ROOT / package).rglob("*.py")
 }
+# The package imports its names late, and its stub says from where.
+_SOURCES["simulations"] += (_ROOT / "simulations/__init__.pyi").read_bytes()
 
 
 def digest(*parts: object) -> str:

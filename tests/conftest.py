@@ -13,13 +13,13 @@ hypothesis.settings.load_profile("seeded")
 def no_training(monkeypatch):
     """Fails the test if any training starts."""
     monkeypatch.setattr(
-        "simulations.gan.estimator.train", lambda *_: pytest.fail("training started")
+        "simulations.estimators.momgan.estimator.train", lambda *_: pytest.fail("training started")
     )
 
 
 @pytest.fixture
 def short_games(monkeypatch):
     """An f-GAN plays 20 steps in place of 2000 or more, and counts as settled."""
-    monkeypatch.setattr("simulations.huber.training.ROUND_STEPS", 5)
-    monkeypatch.setattr("simulations.huber.training.drift_tolerance", lambda *_: math.inf)
-    monkeypatch.setattr("simulations.huber.training._LEAST_OVERLAP", 0)
+    monkeypatch.setattr("simulations.estimators.fgan.training.ROUND_STEPS", 5)
+    monkeypatch.setattr("simulations.estimators.fgan.training.drift_tolerance", lambda *_: math.inf)
+    monkeypatch.setattr("simulations.estimators.fgan.training._LEAST_OVERLAP", 0)

@@ -10,7 +10,7 @@ from sklearn.datasets import load_digits
 
 import simulations as sim
 from momgan.cli import main
-from simulations.images.inception import MODEL
+from simulations.metrics.inception import MODEL
 
 DIGITS = load_digits()
 IMAGES = np.pad(DIGITS.images.repeat(3, 1).repeat(3, 2) * 15, ((0, 0), (2, 2), (2, 2))).astype(

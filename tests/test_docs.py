@@ -61,10 +61,17 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("name", ["formulas", "api"])
-def test_the_generated_pages_are_up_to_date(name):
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [
+        ("formulas", "docs/formulas.md"),
+        ("api", "docs/api.md"),
+        ("stub", "simulations/__init__.pyi"),
+    ],
+)
+def test_the_generated_pages_are_up_to_date(name, file):
     page = runpy.run_path(str(ROOT / f"docs/write_{name}.py"))["page"]()
-    assert (ROOT / f"docs/{name}.md").read_text("utf-8") == page, "run `make docs`"
+    assert (ROOT / file).read_text("utf-8") == page, "run `make docs`"
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.toml")), ids=lambda path: path.name)

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 
 from simulations.devices import one_torch_thread
-from simulations.gan.networks import StackedNetwork, plain_layers
-from simulations.gan.optimisers import project_weights
+from simulations.nn.networks import StackedNetwork, plain_layers
+from simulations.nn.optimisers import project_weights
 from simulations.validation import Array
 
 _STEPS, _RESTARTS = 100, 3

@@ -5,7 +5,7 @@ import math
 
 from paper_checks.cases import check_agreement, check_witness
 from paper_checks.finding import Finding, Trial, all_of, claim
-from simulations.studies.images import IMAGE_STUDIES
+from simulations.experiments.images import IMAGE_STUDIES
 
 _BATCH = 64
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack, svdvals
 
-from simulations.distances.exact import point_sets
+from simulations.distances.transport.point_sets import point_sets
 from simulations.validation import Array, check_memory
 
 _KERNEL_ROWS = 256

@@ -4,9 +4,9 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from simulations.distances.drawing import drawing_method
-from simulations.distances.error import HolderError
-from simulations.distances.holder import holder_bracket
+from simulations.distances.against_target.errors import HolderError
+from simulations.distances.against_target.sampling import drawing_method
+from simulations.distances.holder.point_sets import holder_bracket
 
 
 def holder_distance(

@@ -7,10 +7,10 @@ from typing import Any
 from sklearn.base import clone
 
 from simulations.devices import one_torch_thread
-from simulations.gan.estimator import MoMGAN, fit_stack
-from simulations.gan.planning import check_stack_memory
-from simulations.huber.fgan import FGAN, JSGAN, TVGAN, fit_fgans
-from simulations.images.estimator import ImageGAN
+from simulations.estimators.dcgan.estimator import ImageGAN
+from simulations.estimators.fgan.estimator import FGAN, JSGAN, TVGAN, fit_fgans
+from simulations.estimators.momgan.estimator import MoMGAN, fit_stack
+from simulations.estimators.momgan.planning.plan import check_stack_memory
 from simulations.validation import Array
 
 TRAINERS = MoMGAN, FGAN, ImageGAN

@@ -8,7 +8,7 @@ import pytest
 
 import simulations as sim
 from momgan.cli import main
-from simulations.studies.rates import FULL_ROWS
+from simulations.experiments.rates import FULL_ROWS
 
 
 def test_quick_run_in_a_folder_that_shadows_our_packages(tmp_path):

@@ -8,9 +8,9 @@ import simulations as sim
 from momgan import measured, reproduce
 from momgan.cli import main
 from momgan.reproduce import GALLERY, STUDY_FILES, outline
-from simulations.images import inception
-from simulations.studies.launch import Launch
-from simulations.studies.rates import THEOREM
+from simulations.experiments.rates import THEOREM
+from simulations.metrics import inception
+from simulations.studies.run.launch import Launch
 
 
 def described(study):
@@ -103,7 +103,7 @@ def test_a_run_that_is_cut_short_leaves_no_published_figure_as_its_own(tmp_path,
     arguments = ["reproduce", "share", "--out", str(tmp_path), "--workers", "1"]
     assert main([*arguments, "--from-results"]) == 0
     (tmp_path / "share/mine.png").touch()
-    monkeypatch.setattr("simulations.gan.estimator.train", interrupt)
+    monkeypatch.setattr("simulations.estimators.momgan.estimator.train", interrupt)
     assert main(arguments) == 130
     assert [path.name for path in (tmp_path / "share").glob("*.p??")] == ["mine.png"]
 

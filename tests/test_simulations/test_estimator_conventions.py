@@ -10,7 +10,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from sklearn.utils.validation import check_is_fitted
 
 import simulations as sim
-from simulations.huber.fgan import fit_fgans
+from simulations.estimators.fgan.estimator import fit_fgans
 
 pytestmark = pytest.mark.usefixtures("short_games")
 

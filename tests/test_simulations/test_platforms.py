@@ -8,8 +8,8 @@ import pytest
 import torch
 
 import simulations as sim
-from simulations import files
 from simulations.devices import repeatable
+from simulations.io import files
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 

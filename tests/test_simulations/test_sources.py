@@ -11,8 +11,8 @@ import simulations
 
 DIGESTS = """
 import simulations as sim
-from simulations.studies.fingerprint import Fingerprint
-from simulations.studies.packages import OUR_CODE
+from simulations.studies.identify.fingerprint import Fingerprint
+from simulations.studies.identify.libraries import OUR_CODE
 def reads(): return sim.read_table("x.csv")
 def draws(): return sim.Uniform(1)
 print(OUR_CODE, *(Fingerprint(piece).digest for piece in (sim.MoMGAN(), reads, draws)))
@@ -39,8 +39,8 @@ def test_only_an_edit_to_code_that_a_run_uses_discards_it(copy):
     before = output(copy, DIGESTS)
     reader = copy / f"{simulations.read_table.__module__.replace('.', '/')}.py"
     edit(reader, lambda text: text + "NEW = 1\n")
-    edit(copy / "simulations/studies/display.py", lambda text: text + "NEW = 1\n")
-    trainer = copy / "simulations/gan/ramps.py"
+    edit(copy / "simulations/studies/summarise/display.py", lambda text: text + "NEW = 1\n")
+    trainer = copy / "simulations/estimators/momgan/critics/ramps.py"
     edit(trainer, lambda text: "# A comment.\n\n" + text.replace('"""', '"""In short: ', 1))
     after = output(copy, DIGESTS)
     assert [old == new for old, new in zip(before, after, strict=True)] == [True, True, False, True]

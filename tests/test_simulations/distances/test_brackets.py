@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import simulations as sim
-from simulations.distances import bracketed
+from simulations.distances.against_target import bracketed
 
 # The mean distance from the centre of the unit cube.
 CUBE_RADIUS = 0.480296

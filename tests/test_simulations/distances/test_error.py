@@ -90,7 +90,7 @@ def test_a_generator_snapped_to_the_cell_centres(square, cells):
 
 
 def test_a_generator_snapped_to_the_finest_grid_comes_back_as_a_bracket(square, monkeypatch):
-    monkeypatch.setattr("simulations.distances.refined.MAX_CELLS", 128)
+    monkeypatch.setattr("simulations.distances.against_target.refined.MAX_CELLS", 128)
     measurement = square(Mapped(sim.Uniform(2), lambda x: (np.floor(x * 128) + 0.5) / 128))
     assert measurement.status == "unresolved"
     assert math.isnan(measurement.value)
@@ -113,8 +113,8 @@ def test_a_generator_on_a_winding_curve(square):
 
 @pytest.mark.parametrize("p", [1, 2])
 def test_there_is_no_floor_under_a_perfect_generator(p, monkeypatch):
-    monkeypatch.setattr("simulations.distances.refined.MAX_CELLS", 256)
-    monkeypatch.setattr("simulations.distances.refined.MAX_POINTS", 2**17)
+    monkeypatch.setattr("simulations.distances.against_target.refined.MAX_CELLS", 256)
+    monkeypatch.setattr("simulations.distances.against_target.refined.MAX_POINTS", 2**17)
     measurement = sim.W1Error(sim.Uniform(p))(Independent(sim.Uniform(p), lambda x: x))
     assert (measurement.status, measurement.low) == ("unresolved", 0)
 
@@ -156,7 +156,7 @@ def test_an_overridden_sample_wins_over_an_inherited_sobol():
 
 
 def test_a_solver_that_does_not_converge_gives_no_value(square, monkeypatch):
-    monkeypatch.setattr("simulations.distances.flow._MAX_ROUNDS", 2)
+    monkeypatch.setattr("simulations.distances.against_target.flow._MAX_ROUNDS", 2)
     assert square([[0.5, 0.5]]).status == "unresolved"
 
 

@@ -6,7 +6,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import simulations as sim
-from simulations.distances import pricing, transport
+from simulations.distances.transport import column_generation as transport
+from simulations.distances.transport import pricing
 
 
 def dense(x, y, a, b, power=1, cap=np.inf):

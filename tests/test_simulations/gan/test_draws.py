@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import simulations as sim
-from simulations.gan import draws
-from simulations.gan.draws import latent_batches, real_batches
+from simulations.estimators.momgan.training import batches as draws
+from simulations.estimators.momgan.training.batches import latent_batches, real_batches
 
 ROWS = np.arange(103.0)[:, None]
 

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 import simulations as sim
-from simulations.gan import estimator
+from simulations.estimators.momgan import estimator
 
 LINE = sim.BetaMixture(1)
 CLEAN = LINE.sample(1024, 0)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import torch
 
-from simulations.gan import products
-from simulations.gan.lanes import LANES
+from simulations.nn import products
+from simulations.nn.simd import LANES
 
 SIZES = [1, LANES - 1, LANES, LANES + 1, 2 * LANES, 3 * LANES + 5]
 SHAPES = [(1, 1, 1), (3, 32, 2), (2, 1, 32), (2, 7, 5), (1, 130, 130)]

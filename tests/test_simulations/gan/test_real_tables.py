@@ -7,8 +7,8 @@ import torch
 from scipy import stats
 
 import simulations as sim
-from simulations.gan import ridge_blocks
-from simulations.gan.ramps import fans_for_box
+from simulations.estimators.momgan.critics import ridge_blocks
+from simulations.estimators.momgan.critics.ramps import fans_for_box
 
 LAWS = {
     "uniform": stats.uniform(),

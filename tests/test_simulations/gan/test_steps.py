@@ -7,9 +7,11 @@ from scipy import optimize
 from torch import nn
 
 import simulations as sim
-from simulations.gan import batch_blocks, critics, ramps, ridge, trainer
-from simulations.gan.networks import StackedNetwork, plain_layers
-from simulations.gan.optimisers import Adam, project_weights
+from simulations.estimators.momgan.critics import batch_blocks, ramps, ridge
+from simulations.estimators.momgan.critics import networks as critics
+from simulations.estimators.momgan.training import trainer
+from simulations.nn.networks import StackedNetwork, plain_layers
+from simulations.nn.optimisers import Adam, project_weights
 
 CPU = torch.device("cpu")
 

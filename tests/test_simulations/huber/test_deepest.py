@@ -6,7 +6,7 @@ from scipy import stats
 from statsmodels.datasets import stackloss
 
 import simulations as sim
-from simulations.huber import climbing
+from simulations.estimators.depth import climbing
 
 
 def crossings(X):

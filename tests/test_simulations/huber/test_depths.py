@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import simulations as sim
-from simulations.huber.counting import halfspace_counts
+from simulations.estimators.depth.counting import halfspace_counts
 
 
 def fewest_in_halfspace(vectors):

@@ -4,9 +4,9 @@ import torch
 from scipy import optimize, stats
 
 import simulations as sim
-from simulations.huber.discriminators import discriminators_for, project_rows
-from simulations.huber.divergences import DIVERGENCES
-from simulations.huber.fgan import fit_fgans
+from simulations.estimators.fgan.discriminators import discriminators_for, project_rows
+from simulations.estimators.fgan.divergences import DIVERGENCES
+from simulations.estimators.fgan.estimator import fit_fgans
 
 
 def contaminated(p, n, shift, spread=1, seed=0):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import simulations as sim
-from simulations.huber.decimals import DecimalGrid
+from simulations.estimators.depth.decimals import DecimalGrid
 
 # Each column's offset and step.
 PLACES = {

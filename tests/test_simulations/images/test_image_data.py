@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import simulations as sim
-from simulations.images import reading
+from simulations.data.images import reading
 
 IMAGES = np.random.default_rng(0).integers(0, 256, (50, 28, 28), dtype=np.uint8)
 LABELS = np.repeat(np.arange(10, dtype=np.uint8), 5)

@@ -10,10 +10,10 @@ import simulations as sim
 from momgan import images as command
 from momgan.cli import main
 from simulations.devices import one_torch_thread
-from simulations.images import inception
-from simulations.images.training import Trainer
-from simulations.studies.fingerprint import Fingerprint
-from simulations.studies.image_report import read_grids
+from simulations.estimators.dcgan.training import Trainer
+from simulations.experiments.image_report import read_grids
+from simulations.metrics import inception
+from simulations.studies.identify.fingerprint import Fingerprint
 
 
 @pytest.fixture(autouse=True)

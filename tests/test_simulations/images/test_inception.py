@@ -6,8 +6,8 @@ import torch
 from safetensors.torch import save_file
 
 import simulations as sim
-from simulations.images import inception
-from simulations.studies.fingerprint import Fingerprint
+from simulations.metrics import inception
+from simulations.studies.identify.fingerprint import Fingerprint
 
 timm = pytest.importorskip("timm")
 

@@ -11,7 +11,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import simulations as sim
-from simulations.studies import cluster as clusters
+from simulations.studies.run import cluster as clusters
 
 LOCAL = {
     "host": "127.0.0.1",

@@ -11,7 +11,8 @@ import pandas as pd
 import pytest
 
 import simulations as sim
-from simulations.studies import description, store
+from simulations.studies.define import description
+from simulations.studies.store import records as store
 
 FITS = []
 

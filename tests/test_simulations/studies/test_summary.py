@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from simulations.studies.summary import Summary
+from simulations.studies.summarise.summary import Summary
 
 SIZES = np.repeat([64, 256, 1024, 4096], 16)
 

@@ -145,7 +145,7 @@ def test_small_files_that_would_unpack_to_huge_tables_are_refused(tmp_path, monk
     with pytest.raises(ValueError, match="1,000,000 rows and 16,384 columns"):
         sim.read_table(tmp_path / "far.xlsx")
 
-    monkeypatch.setattr("simulations.tables.grid.MAX_FILE_BYTES", 2**20)
+    monkeypatch.setattr("simulations.io.tables.grid.MAX_FILE_BYTES", 2**20)
     monkeypatch.setattr("simulations.validation.MAX_BYTES", 2**20)
     with zipfile.ZipFile(tmp_path / "t.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", bytes(2**21))

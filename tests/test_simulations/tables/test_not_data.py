@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from simulations.tables.row_numbers import Verdict, judge_column
-from simulations.tables.totals import looks_like_totals
+from simulations.io.tables.row_numbers import Verdict, judge_column
+from simulations.io.tables.totals import looks_like_totals
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(RNG.normal([10, 5], 1, (60, 2)).round(3), columns=["x", "y"])

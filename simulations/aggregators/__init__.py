@@ -1,0 +1,1 @@
+"""Rules that turn a critic's block scores into block weights, such as the median."""

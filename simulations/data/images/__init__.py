@@ -1,0 +1,1 @@
+"""Sets of images as targets, and their pollution."""

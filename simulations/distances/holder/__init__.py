@@ -1,0 +1,1 @@
+"""The Hölder IPM between two point sets, and its spline surrogate."""

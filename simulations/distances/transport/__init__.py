@@ -1,0 +1,1 @@
+"""Exact transport between two point sets."""

@@ -1,0 +1,1 @@
+"""The estimators. Each describes itself to a study through the hooks of `protocol`."""

@@ -1,0 +1,133 @@
+"""Algorithm 1 on images. Each step's randomness comes from its number, so a run resumes exactly."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+import torch
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+from torch import Tensor
+
+from simulations.aggregators.median import median_block
+from simulations.data.images.image_set import SIDE
+from simulations.devices import repeatable
+from simulations.estimators.dcgan.networks import LATENT_DIM, make_critic, make_generator
+
+_LAYOUT = torch.channels_last
+
+
+class ImageSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    blocks: PositiveInt
+    partition: Literal["reshuffled", "ordered"]
+    batches: Literal["shuffled", "consecutive"]
+    width: Annotated[int, Field(ge=1, le=256)]
+    steps: Annotated[int, Field(ge=0)]
+    learning_rate: PositiveFloat
+    clip: PositiveFloat
+    critic_steps: PositiveInt
+    batch_size: Annotated[int, Field(ge=2, le=4096)]
+
+
+class Trainer:
+    def __init__(self, settings: ImageSettings, rows: Tensor, seed: int, device: str) -> None:
+        self.settings, self.seed, self._device = settings, seed, torch.device(device)
+        self._images = rows.view(-1, 1, SIDE, SIDE).to(self._device)
+        source = torch.Generator().manual_seed(seed)
+        with torch.random.fork_rng([]):  # Layers draw their default weights from the global one.
+            self.generator = make_generator(settings.width, source, float(rows.mean(1).median()))
+            self.critic = make_critic(settings.width, source)
+        self._networks = {"generator": self.generator, "critic": self.critic}
+        for network in self._networks.values():
+            network.to(self._device, memory_format=_LAYOUT)  # type: ignore[call-overload]
+        self._optimisers = {
+            name: torch.optim.RMSprop(network.parameters(), settings.learning_rate, foreach=True)
+            for name, network in self._networks.items()
+        }
+        self._clip()
+        self._epoch, self._order = -1, np.empty((0, 0), np.int64)
+        self.steps_done = 0
+
+    @property
+    def is_done(self) -> bool:
+        return self.steps_done >= self.settings.steps
+
+    def step(self) -> bool:
+        """Lines 3 to 15, with the critic ascending. Says whether the scores are still finite."""
+        with repeatable(self._device):
+            return self._step()
+
+    def _step(self) -> bool:
+        settings, rng = self.settings, np.random.default_rng([self.seed, 0, self.steps_done])
+        shape = settings.critic_steps + 1, settings.batch_size, LATENT_DIM
+        *practice, latents = torch.as_tensor(
+            rng.standard_normal(shape, np.float32), device=self._device
+        )
+        for turn, own in enumerate(practice):
+            real = self._batch(self.steps_done * settings.critic_steps + turn, rng)
+            with torch.no_grad():
+                fake, real = self.generator(own), self.median_rows(real)
+            scores = self.critic(torch.cat([real, fake]).contiguous(memory_format=_LAYOUT))
+            loss = scores[len(real) :].mean() - scores[: len(real)].mean()
+            self._descend("critic", loss)
+            self._clip()
+        score = self.critic(self.generator(latents)).mean()
+        self._descend("generator", -score)
+        self.steps_done += 1
+        return bool(score.isfinite())
+
+    def median_rows(self, real: Tensor) -> Tensor:
+        """The block of consecutive images whose mean score is the median. The rest is dropped."""
+        blocks = self.settings.blocks
+        if blocks == 1:
+            return real
+        kept = real[: len(real) // blocks * blocks]
+        return torch.unflatten(kept, 0, (blocks, -1))[
+            median_block(self.critic(kept).view(blocks, -1).sum(1))
+        ]
+
+    def _descend(self, name: str, loss: Tensor) -> None:
+        self._optimisers[name].zero_grad()
+        torch.autograd.backward(loss, inputs=list(self._networks[name].parameters()))
+        self._optimisers[name].step()
+
+    def _clip(self) -> None:
+        with torch.no_grad():
+            for parameter in self.critic.parameters():
+                parameter.clamp_(-self.settings.clip, self.settings.clip)
+
+    def _batch(self, number: int, rng: np.random.Generator) -> Tensor:
+        size, n = self.settings.batch_size, len(self._images)
+        epoch, place = divmod(number, n // size)
+        if epoch != self._epoch:
+            shuffler = np.random.default_rng([self.seed, 1, epoch])
+            rows = shuffler.permutation(n) if self.settings.batches == "shuffled" else np.arange(n)
+            self._epoch, self._order = (
+                epoch,
+                shuffler.permutation(rows[: n // size * size].reshape(-1, size)),
+            )
+        rows = self._order[place]
+        rows = rng.permutation(rows) if self.settings.partition == "reshuffled" else rows
+        return self._images[torch.as_tensor(rows, device=self._device)]
+
+    def state(self) -> dict[str, Tensor]:
+        tensors = {"steps_done": torch.tensor(self.steps_done)}
+        for name, network in self._networks.items():
+            tensors |= network.state_dict(prefix=f"{name}.")
+            for index, slots in self._optimisers[name].state_dict()["state"].items():
+                tensors |= {
+                    f"{name} optimiser.{index}.{slot}": value for slot, value in slots.items()
+                }
+        return tensors
+
+    def restore(self, tensors: dict[str, Tensor]) -> None:
+        self.steps_done = int(tensors["steps_done"])
+        for name, network in self._networks.items():
+            network.load_state_dict(under(f"{name}.", tensors))
+            optimiser, slots = self._optimisers[name], under(f"{name} optimiser.", tensors)
+            state = {i: under(f"{i}.", slots) for i, _ in enumerate(network.parameters())}
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": state if slots else {}})
+
+
+def under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {name.removeprefix(prefix): t for name, t in tensors.items() if name.startswith(prefix)}

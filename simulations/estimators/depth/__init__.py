@@ -1,0 +1,1 @@
+"""Statistical depths, and the estimators that maximise them."""

@@ -1,0 +1,1 @@
+"""The f-GANs of Gao's talk: JS-GAN and TV-GAN."""

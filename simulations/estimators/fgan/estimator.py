@@ -1,0 +1,169 @@
+"""`FGAN`, `JSGAN` and `TVGAN`: a Gaussian fitted by a game against a discriminator."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
+
+from numpy.typing import ArrayLike
+
+from simulations.column_names import column_names
+from simulations.devices import check_device
+from simulations.estimators.fgan.divergences import DivergenceName
+from simulations.estimators.fgan.game import Game, plan_game
+from simulations.estimators.fgan.training import Settled, play
+from simulations.estimators.huber.base import GaussianEstimator
+from simulations.estimators.huber.coordinates import (
+    Coordinates,
+    concentrated_centre,
+    scatter_coordinates,
+)
+from simulations.estimators.huber.labels import Names, ordered_matrix, ordered_vector
+from simulations.estimators.huber.settling import ConvergenceError
+from simulations.validation import (
+    Array,
+    Seed,
+    as_covariance,
+    as_points,
+    as_vector,
+    check_memory,
+    random_generator,
+    whole_fit,
+)
+
+
+@dataclass(eq=False, repr=False)
+class FGAN(GaussianEstimator):
+    """The Gaussian that a discriminator finds hardest to tell from the data, in an f-divergence.
+
+    `fit` raises `ConvergenceError` unless the estimate has settled.
+
+    Parameters
+    ----------
+    divergence : "js", "kl", "hellinger" or "tv".
+    scatter : "full", or "identity" to fit the location alone.
+    assume_centered : whether the location is known to be 0.
+    discriminator : "default"; or a network of the talk: "linear" has no hidden layer, and others
+        name their hidden layers, as in "sigmoid", "ramp" or "relu-sigmoid".
+    width : units in each hidden layer.
+    intercepts : whether the units have intercepts.
+    one_sided : whether the generator answers only for where it has more mass than the data. By
+        default it does with the default discriminator, and not with the talk's.
+    rivals : how many of the talk's networks compete; the generator answers to the best. By default
+        8 for "tv", and else 1.
+    input_bound, hidden_bound, output_bound : bounds on each unit's weights: on their length in the
+        first layer, and on the sum of their absolute values in later layers and the last (κ).
+    location_init, covariance_init : where to start, in place of a rough robust fit. A number
+        stands for that number in each coordinate, or times the identity.
+    max_steps : the most steps to take; at least 2000.
+    learning_rate, discriminator_learning_rate, batch_size : of each step.
+    device : the torch device to train on.
+    random_state : makes `fit`, and the calls to `sample` after it, repeatable.
+
+    Attributes
+    ----------
+    location_, covariance_ : the estimates.
+    n_iter_ : the number of steps taken.
+    objective_ : the game's value on the last batch, which estimates the divergence.
+    """
+
+    divergence: DivergenceName = "js"
+    _: KW_ONLY
+    scatter: Literal["full", "identity"] = "full"
+    assume_centered: bool = False
+    discriminator: str = "default"
+    width: int | None = None
+    intercepts: bool = True
+    one_sided: bool | None = None
+    rivals: int | None = None
+    input_bound: float | None = None
+    hidden_bound: float | None = None
+    output_bound: float | None = None
+    location_init: ArrayLike | None = None
+    covariance_init: ArrayLike | None = None
+    max_steps: int = 20_000
+    learning_rate: float | None = None
+    discriminator_learning_rate: float | None = None
+    batch_size: int | None = None
+    device: str = "cpu"
+    random_state: Seed = None
+
+    def plan(self, points: Array, replicas: int = 1) -> Game:
+        """The game that `fit` would play, with the options checked."""
+        game = plan_game(self.get_params() | {"divergence": self.divergence}, *points.shape)
+        check_memory(f"{replicas} fit(s) to {game.n} × {game.p}", replicas * game.bytes_needed())
+        return game
+
+    def estimated_attributes(self) -> tuple[str, ...]:
+        return ("location_",) if self.scatter == "identity" else super().estimated_attributes()
+
+    def _fit(self, points: Array) -> None:
+        (failure,) = _fit_together([self], [points], [self._names])
+        if failure:
+            raise failure
+
+    def _start(self, game: Game, points: Array, names: Names) -> Coordinates:
+        if self.location_init is not None and not game.fits_location:
+            raise ValueError("location_init has no use with assume_centered=True")
+        if self.covariance_init is not None and not game.fits_scatter:
+            raise ValueError("covariance_init has no use with scatter='identity'")
+        if game.fits_scatter:
+            rough = scatter_coordinates(points, self.assume_centered)
+        else:
+            rough = concentrated_centre(points)
+        centre = rough.centre
+        if self.location_init is not None:
+            centre = as_vector("location_init", ordered_vector(names, self.location_init), game.p)
+        if self.covariance_init is None:
+            return Coordinates(centre, rough.root)
+        scatter = ordered_matrix(names, names, self.covariance_init)
+        return Coordinates.of(centre, as_covariance("covariance_init", scatter, game.p))
+
+
+@dataclass(eq=False, repr=False)
+class JSGAN(FGAN):
+    """`FGAN` with the Jensen-Shannon divergence.
+
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).standard_normal((1000, 2))
+    >>> X[:200] += 5
+    >>> bool(np.abs(JSGAN(random_state=0).fit(X).location_).max() < 0.15)
+    True
+    """
+
+    divergence: DivergenceName = field(default="js", init=False)
+
+
+@dataclass(eq=False, repr=False)
+class TVGAN(FGAN):
+    """`FGAN` with the total variation. The talk's own TV-GAN has `discriminator="linear"`."""
+
+    divergence: DivergenceName = field(default="tv", init=False)
+
+
+def fit_fgans(gans: Sequence[FGAN], data: Sequence[ArrayLike]) -> list[bool]:
+    """`fit_stack` for f-GANs that differ in their seeds alone. Says which settled."""
+    point_sets = [as_points("X", X) for X in data]
+    with whole_fit(*gans):
+        failures = _fit_together(gans, point_sets, list(map(column_names, data)))
+    for gan, X, points, failure in zip(gans, data, point_sets, failures, strict=True):
+        if not failure:
+            gan._note_columns(X, points.shape[1])
+    return [not failure for failure in failures]
+
+
+def _fit_together(
+    gans: Sequence[FGAN], data: list[Array], names: Sequence[Names]
+) -> list[ConvergenceError | None]:
+    game = gans[0].plan(data[0], len(gans))
+    check_device(game.device)
+    rngs = [random_generator(gan.random_state) for gan in gans]
+    starts = [gan._start(game, x, own) for gan, x, own in zip(gans, data, names, strict=True)]
+    standard = [start.standardise(points) for start, points in zip(starts, data, strict=True)]
+    outcomes = play(game, standard, [int(rng.integers(2**63)) for rng in rngs])
+    for gan, start, rng, outcome in zip(gans, starts, rngs, outcomes, strict=True):
+        if isinstance(outcome, Settled):
+            gan._adopt(
+                start.restore(outcome.location), start.restore_covariance(outcome.covariance), rng
+            )
+            gan.n_iter_, gan.objective_ = outcome.steps, outcome.objective
+    return [None if isinstance(outcome, Settled) else outcome for outcome in outcomes]

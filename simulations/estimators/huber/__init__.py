@@ -1,0 +1,1 @@
+"""What the estimators of Huber's model share, and their classical rivals."""

@@ -1,0 +1,1 @@
+"""Median-of-means GANs on small ReLU networks."""

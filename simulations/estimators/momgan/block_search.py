@@ -1,0 +1,112 @@
+"""The paper's search for K, for a curve that may have any shape."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import special
+from sklearn.base import clone
+
+from simulations.column_names import matching_columns
+from simulations.distances.transport.point_sets import wasserstein
+from simulations.estimators.momgan.estimator import MoMGAN, fit_stack
+from simulations.validation import Seed, as_points, as_real, random_generator, whole_number
+
+_PAPER_RANGE = 10
+_GROWTH = 1.5
+_FINALISTS = 3
+_MOST_REFERENCE_POINTS = 1024
+
+Score = Callable[[MoMGAN], float]
+
+
+@dataclass(frozen=True, eq=False)
+class BlockSearch:
+    """The best K, a fit with it, and a row of `table` for each K that was tried.
+
+    The columns are `blocks`, `score` (a mean; lower is better), `standard_error`, `fits`, `failed`,
+    and `tied`, which says that a K cannot be told from the best.
+    """
+
+    blocks: int
+    estimator: MoMGAN
+    table: pd.DataFrame
+
+
+def search_blocks(
+    gan: MoMGAN,
+    X: ArrayLike,
+    score: ArrayLike | Score,
+    candidates: Iterable[int] | None = None,
+    repeats: int = 4,
+    random_state: Seed = None,
+) -> BlockSearch:
+    """Fit `gan` to X with each candidate K, and choose the one with the lowest mean score.
+
+    `score` is a function of a fitted `MoMGAN`, or clean points to measure W1 against. The error
+    falls and then rises with K, under noise, so bisection can miss its minimum. Here every
+    candidate is fitted `repeats` times, and the best three as often again. By default they are
+    1 to 10, and then steps of half as much again up to n / 3. A K with a failed fit is not chosen.
+    """
+    points, rng = as_points("X", X), random_generator(random_state)
+    repeats = whole_number("repeats", repeats, least=2)
+    if not isinstance(candidates, Iterable | None):
+        raise ValueError(f"candidates must be a list of K, got {candidates!r}")
+    judge = score if callable(score) else _distance_to(score, X, points.shape[1], rng)
+    listed = _default_candidates(len(points)) if candidates is None else candidates
+    scores: dict[int, list[float]] = {whole_number("candidates", k): [] for k in listed}
+    if not scores:
+        raise ValueError("candidates must hold at least one K, got none")
+    for blocks in scores:
+        clone(gan).set_params(blocks=blocks).plan(points)
+    fitted: dict[int, MoMGAN] = {}
+
+    def try_out(contenders: list[int]) -> list[int]:
+        """Fit each again, and rank those that never failed."""
+        seeds = rng.integers(2**32, size=repeats).tolist()
+        for blocks in contenders:
+            stack = [clone(gan).set_params(blocks=blocks, random_state=seed) for seed in seeds]
+            converged = fit_stack(stack, [X] * repeats)
+            scores[blocks] += [
+                float(as_real("a score", judge(member))) if ok else math.nan
+                for member, ok in zip(stack, converged, strict=True)
+            ]
+            fitted[blocks] = stack[0]
+        sound = [blocks for blocks in contenders if np.isfinite(scores[blocks]).all()]
+        if not sound:
+            raise FloatingPointError("every K left had a fit that diverged or scored NaN")
+        return sorted(sound, key=lambda blocks: np.mean(scores[blocks]))
+
+    best = try_out(try_out(list(scores))[:_FINALISTS])[0]
+    return BlockSearch(best, fitted[best], _tabulate(scores, best))
+
+
+def _default_candidates(n: int) -> list[int]:
+    candidates = [1]
+    while (last := candidates[-1]) < n // 3:
+        candidates.append(min(last + 1 if last < _PAPER_RANGE else int(_GROWTH * last), n // 3))
+    return candidates
+
+
+def _distance_to(reference: ArrayLike, X: ArrayLike, p: int, rng: np.random.Generator) -> Score:
+    clean = as_points("score, if it is not a function,", matching_columns(X, reference), p)
+    if p == 1:
+        return lambda gan: wasserstein(gan.sobol(2**16), clean)
+    clean = rng.permutation(clean)[:_MOST_REFERENCE_POINTS]
+    return lambda gan: wasserstein(gan.sobol(2 * _MOST_REFERENCE_POINTS), clean)
+
+
+def _tabulate(scores: dict[int, list[float]], best: int) -> pd.DataFrame:
+    fits = pd.Series(scores).sort_index().explode().astype(float).replace([np.inf, -np.inf], np.nan)
+    by_blocks = fits.groupby(level=0)
+    table = pd.DataFrame(
+        {"score": by_blocks.mean(), "standard_error": by_blocks.sem(), "fits": by_blocks.size()}
+    )
+    table["failed"] = table["fits"] - by_blocks.count()
+    noise = np.hypot(table["standard_error"], table["standard_error"][best])
+    margin = special.stdtrit(table["fits"] - 1, 0.975) * noise
+    table["tied"] = (table["failed"] == 0) & (table["score"] - table["score"][best] <= margin)
+    return table.rename_axis("blocks").reset_index()

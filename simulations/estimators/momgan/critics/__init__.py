@@ -1,0 +1,1 @@
+"""The critics of a MoM-GAN."""

@@ -1,0 +1,1 @@
+"""What a fit settles before it trains: K, the rows that it sets aside, and its coordinates."""

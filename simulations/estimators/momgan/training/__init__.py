@@ -1,0 +1,1 @@
+"""The training loop of a MoM-GAN, and its generators."""

@@ -1,0 +1,78 @@
+"""The generator, in working coordinates."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from scipy import special
+from torch import Tensor
+
+from simulations.estimators.momgan.planning.frame import EDGE_SCORE, Frame, QuantileFrame
+from simulations.estimators.momgan.settings import Settings
+from simulations.estimators.momgan.training.batches import as_batch, latents_from_uniform
+from simulations.nn.networks import Layer, StackedNetwork, plain_layers, spread_layers
+from simulations.validation import Array
+
+_CHUNK = 4096
+_LAST = 1 - 2.0**-23
+
+
+class StackedGenerator:
+    """z ↦ MLP(z), plus z if there is a skip connection, clamped to [-1, 1]^p if confined.
+
+    With `mixings`, a matrix for each replica, z is first turned into a Gaussian and mixed.
+    """
+
+    def __init__(
+        self, network: StackedNetwork, settings: Settings, mixings: Sequence[Array] = ()
+    ) -> None:
+        self.network = network
+        self._skip, self._confined = settings.skip, settings.confined
+        self._mixing = as_batch(mixings, network.parameters.device) * 2**0.5 if mixings else None
+        self._outermost = float(special.ndtri(1 - 1 / max(settings.latent_batch, 64))) / EDGE_SCORE
+
+    def forward(self, latents: Tensor) -> Tensor:
+        if self._mixing is not None:
+            latents = torch.bmm(self._mixing, latents.clamp(-_LAST, _LAST).erfinv_())
+        self._raw, self._inputs = self.network.forward(latents)
+        if self._skip:
+            self._raw += latents[:, : self._raw.shape[1]]
+        return self._raw.clamp(-1, 1) if self._confined else self._raw
+
+    def several(self, batches: list[Tensor]) -> Sequence[Tensor]:
+        """The output for each batch, from one pass."""
+        return self.forward(torch.cat(batches, 2)).chunk(len(batches), 2) if batches else ()
+
+    def backward(self, slopes: Tensor) -> None:
+        """Store the gradient of minus the critic's mean, given its slopes at the last output."""
+        if self._confined:
+            # A clamped point still feels inward pulls; or it would never leave the wall.
+            slopes = slopes.masked_fill((self._raw.abs() > 1) & (self._raw * slopes > 0), 0)
+        if self._mixing is not None:
+            # The critic draws a batch's outermost point to one quantile wherever it was meant to
+            # lie, which would cut the tail off there. So that point follows its neighbours.
+            limits = -self._outermost, self._outermost
+            slopes = torch.ops.aten.hardtanh_backward.default(slopes, self._inputs[0], *limits)
+        deltas = self.network.backward(self._inputs, slopes * (-1 / slopes.shape[2]))
+        self.network.store_gradient(self._inputs, deltas)
+
+
+def initial_layers(p: int, settings: Settings, rng: np.random.Generator) -> list[Layer]:
+    """With a skip connection, an annealed generator starts as the identity."""
+    sizes = [settings.latent_dim, *[settings.generator_width] * settings.generator_depth, p]
+    if settings.critic == "clipped":
+        return plain_layers(sizes, rng)
+    return spread_layers(sizes, rng, hidden_gain=2, output_gain=0 if settings.skip else 1)
+
+
+def generate(layers: list[Layer], settings: Settings, frame: Frame, uniform: Array) -> Array:
+    """Points (n, p) in working coordinates, from uniform points (n, latent dimension)."""
+    network = StackedNetwork([layers], torch.device("cpu"))
+    generator = StackedGenerator(network, settings, mixings_of([frame]))
+    latents = as_batch([latents_from_uniform(uniform, settings)], torch.device("cpu"))
+    points = [generator.forward(batch) for batch in torch.split(latents, _CHUNK, dim=2)]
+    return torch.cat(points, dim=2)[0].double().numpy().T
+
+
+def mixings_of(frames: Sequence[Frame]) -> list[Array]:
+    return [frame.mixing for frame in frames if isinstance(frame, QuantileFrame)]

@@ -1,1 +1,0 @@
-"""Median-of-means GANs on small ReLU networks, trained as stacks of replicas."""

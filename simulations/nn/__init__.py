@@ -1,0 +1,1 @@
+"""Small networks that train side by side as one stack, with their optimisers and kernels."""

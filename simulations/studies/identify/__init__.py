@@ -1,0 +1,1 @@
+"""What a run depends on, which decides whether a stored one may be used again."""

@@ -1,0 +1,158 @@
+"""Runs what a study's folder still lacks."""
+
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import Any
+
+from simulations.devices import check_device
+from simulations.io.files import prepare_folder
+from simulations.studies.define.study import Study
+from simulations.studies.identify.inputs import current_states
+from simulations.studies.run.cluster import Cluster, connected
+from simulations.studies.run.fitting import do_task
+from simulations.studies.run.launch import Folder, Launch
+from simulations.studies.run.pickling import Packer
+from simulations.studies.run.tasks import Death, Outcome, Task
+from simulations.studies.run.units import Shard, Unit, fit_count, unfinished
+from simulations.studies.run.workers import run_on_workers
+from simulations.studies.store.manifest import begin_study
+from simulations.studies.summarise.result import RESULT_FILES, StudyResult
+from simulations.studies.trainers import TRAINERS
+from simulations.validation import check_flag, whole_number
+
+type Dispatch = Callable[[Iterator[Task]], Generator[Outcome]]
+
+
+def run_study(
+    study: Study,
+    out: Folder | None = None,
+    workers: int = 1,
+    progress: Callable[[int, int], None] | None = None,
+    *,
+    cluster: Any = None,
+    shard: Shard | None = None,
+    isolate: bool = False,
+) -> StudyResult:
+    """Do the fits that the folder `out` lacks, store each as it ends, and save the tables there.
+
+    Parameters
+    ----------
+    workers : the number of local processes. One means this process.
+    progress : called with the numbers of finished fits and of all fits.
+    cluster : a dask client, or a scheduler's address, to use in place of local processes.
+    shard : "i/k" does only the i-th of k parts. The result holds all that the folder has.
+    isolate : with one worker, run your own code in another process, so that this one outlives it.
+        That is done unasked if an earlier run in `out` was killed.
+
+    The results depend on none of these. A fit that diverges is recorded as such. One that ends its
+    process is named in a `ChildProcessError`, once the other methods have finished. Any other
+    exception is raised once the fits in progress are stored.
+    """
+    workers, isolate = whole_number("workers", workers), check_flag("isolate", isolate)
+    with ExitStack() as stack:
+        remote = None if cluster is None else stack.enter_context(connected(cluster))
+        launch = Launch(study, out, shard, remote.read_states if remote else current_states)
+        missing = unfinished(launch.units, launch.records)
+        if remote is None:
+            methods = (launch.pieces["method"][unit.first.method].piece for unit in missing)
+            for device in {method.device for method in methods if isinstance(method, TRAINERS)}:
+                check_device(device)
+        folder = None if out is None else prepare_folder(out, RESULT_FILES)
+        if folder:
+            begin_study(folder, launch.description)
+        abandoned = launch.store.abandoned_runs() if launch.store else []
+        try:
+            is_risky = bool(abandoned) or (launch.has_users_code and (isolate or workers > 1))
+            dispatch = _dispatcher(launch, min(workers, len(missing)), remote, is_risky)
+            _do_units(launch, missing, dispatch, progress or (lambda done, total: None))
+        except BaseException:
+            with suppress(OSError, ValueError):
+                _save_tables(launch, folder)
+            raise
+        finally:
+            launch.end()
+        for mark in abandoned:
+            mark.unlink(missing_ok=True)
+        return _save_tables(launch, folder)
+
+
+def collect_study(study: Study, out: Folder) -> StudyResult:
+    """What the folder has of this study. Nothing is trained or written."""
+    return Launch(study, out).result()
+
+
+def _do_units(
+    launch: Launch, units: list[Unit], dispatch: Dispatch, report: Callable[[int, int], None]
+) -> None:
+    total = fit_count(launch.units)
+    done = total - fit_count(units)
+    report(done, total)
+    if not units:
+        return
+    failures: list[Exception] = []
+    deaths: dict[tuple[int, int], Death] = {}
+    # After a failure no task starts, but those that have started are waited for. After a death
+    # only that method's other fits of that size are left out, as each would cost a new process.
+    tasks = (
+        launch.task(unit)
+        for unit in units
+        if not failures and (unit.first.method, unit.first.n) not in deaths
+    )
+    with ExitStack() as stack:
+        if store := launch.store:
+            stack.enter_context(store.reserving(sum(len(unit.runs) for unit in units)))
+        for outcome in stack.enter_context(closing(dispatch(tasks))):
+            for record in outcome.records:
+                if store and (failure := store.write(record)):
+                    failure.add_note("finished fits are stored; run again to go on")
+                    failures.append(failure)
+                launch.records[record.key] = record
+            if outcome.crash:
+                failures.append(outcome.crash)
+            if outcome.fatal:
+                deaths.setdefault((outcome.fatal.method, outcome.fatal.n), outcome.fatal)
+            done += len({record.seed for record in outcome.records})
+            report(done, total)
+    if edited := launch.drop_runs_that_disagree():
+        failures.append(OSError(f"{', '.join(edited)} changed while the study ran"))
+        failures[-1].add_note("run again to redo the fits that read the earlier version")
+    if deaths:
+        failures.append(_error_naming(list(deaths.values())))
+    for other in failures[1:]:
+        if isinstance(other, ChildProcessError):
+            failures[0].add_note(f"Besides, {other}")
+    if failures:
+        raise failures[0]
+
+
+def _error_naming(deaths: list[Death]) -> ChildProcessError:
+    first_of_each = {death.method: death.report for death in reversed(deaths)}
+    error = ChildProcessError(f"a run ended its process: {'; '.join(first_of_each.values())}")
+    error.add_note("the cause may be a crash or a lack of memory; the other runs are stored")
+    return error
+
+
+def _dispatcher(launch: Launch, workers: int, remote: Cluster | None, is_risky: bool) -> Dispatch:
+    pack = Packer(launch.fingerprints)
+    if remote:
+        return lambda tasks: remote.run(tasks, pack)
+    if workers > 1 or (workers and is_risky and pack.can_send(launch.pieces)):
+        return lambda tasks: run_on_workers(tasks, pack, workers)
+
+    def run_here(tasks: Iterator[Task]) -> Generator[Outcome]:
+        with launch.store.marked_as_running() if launch.store else ExitStack():
+            yield from map(do_task, tasks)
+
+    return run_here
+
+
+def _save_tables(launch: Launch, folder: Path | None) -> StudyResult:
+    launch.read_new_records()
+    while True:
+        result = launch.result()
+        if folder:
+            result.save(folder)
+        # Another shard may have finished meanwhile, and its fuller tables just been replaced.
+        if not launch.read_new_records():
+            return result

@@ -1,0 +1,27 @@
+"""The worst of a study's contaminations, which is what a rate under Huber's model is about."""
+
+import pandas as pd
+
+from simulations.studies.summarise.result import StudyResult
+from simulations.studies.summarise.summary import COUNTS
+
+
+def worst_case(result: StudyResult) -> pd.DataFrame:
+    """The rows of `result.means` with the largest mean over the contaminations.
+
+    A swept `fraction` or `count` is kept apart. The numbers of fits are summed over the
+    contaminations, and one that has no mean, as when all its fits failed, is the worst. The
+    interval is that of the row, and does not allow for its having been picked.
+    """
+    means = result.means
+    keys = [
+        name
+        for name in ("method", "target", "metric", "p", "n", "fraction", "count")
+        if name in means
+    ]
+    groups = means.groupby(keys, sort=False, dropna=False)
+    ranked = means.assign(**groups[COUNTS].transform("sum"))
+    worst = ranked.sort_values("mean", na_position="last", kind="stable").drop_duplicates(
+        keys, keep="last"
+    )
+    return worst.loc[groups.ngroup()[worst.index].sort_values().index].reset_index(drop=True)
