@@ -4,8 +4,6 @@ import hashlib
 import importlib
 import json
 import math
-import runpy
-import sys
 import time
 import traceback
 from collections import Counter
@@ -20,6 +18,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from paper_checks.finding import Claim, Finding, Trial
+from simulations.io.user_code import run_file
 from simulations.validation import check_keys, whole_number
 
 _MODULES = (
@@ -78,20 +77,7 @@ def _claims_in(names: Mapping[str, Any]) -> list[Claim]:
 def read_claims(path: str | PathLike[str]) -> list[Claim]:
     """Runs a Python file, and gives the claims that it defines."""
     file = Path(path)
-    if not file.is_file():
-        raise ValueError(f"{str(file)!r} is no file")
-    # Last on the path, its neighbours can be imported and shadow nothing.
-    if (folder := str(file.resolve().parent)) not in sys.path:
-        sys.path.append(folder)
-    try:
-        found = _claims_in(runpy.run_path(str(file), run_name="claims_of_the_user"))
-    except Exception as error:
-        lines = [
-            f", line {f.lineno}"
-            for f in traceback.extract_tb(error.__traceback__)
-            if f.filename == str(file)
-        ]
-        raise ValueError(f"{file}{''.join(lines[-1:])}: {type(error).__name__}: {error}") from error
+    found = _claims_in(vars(run_file(file)))
     if not found:
         raise ValueError(f"{file} defines no Claim; put @claim(id, says) above a function")
     return found

@@ -195,6 +195,11 @@ def random_generator(random_state: Seed) -> np.random.Generator:
         ) from error
 
 
+def draw_seed(random_state: Seed) -> int:
+    """A number that stands for the generator's present state, and so can be stored or sent."""
+    return int(random_generator(random_state).integers(2**63))
+
+
 def check_memory(what: str, estimate: int) -> None:
     if estimate > MAX_BYTES:
         size = Decimal(int(estimate)) / 2**30

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 import bounds
 import simulations as sim
 from paper_checks.cases import check_agreement, check_witness
 from paper_checks.finding import Finding, Trial, Verdict, all_of, claim
 from paper_checks.slopes import check_rate
+from simulations.intervals import mean_interval
 
 _FAR = sim.Outliers(sim.FarCluster(1000), count=5)
 _VARIANT = (
@@ -107,7 +107,7 @@ def _halves_the_error(trial: Trial, outliers: int, **options: Any) -> Finding:
     runs = _study(trial, 8, methods=methods, contamination=far, n=4096).runs
     errors = runs.pivot(index="seed", columns="method", values="error")
     logs = np.log(errors["MoM-GAN"] / errors["WGAN"]).to_numpy()
-    low, high = np.exp(stats.t.interval(0.99, len(logs) - 1, logs.mean(), stats.sem(logs)))
+    low, high = np.exp(mean_interval(logs, 0.99))
     verdict: Verdict = "supported" if high <= 0.5 else "refuted" if low > 0.5 else "inconclusive"
     return Finding(
         verdict,

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from pydantic import BaseModel
-from scipy import special
 from sklearn.base import clone
 
 from simulations.data.images.image_set import SIDE, Bytes, to_bytes
 from simulations.estimators.dcgan.estimator import ImageGAN
 from simulations.experiments.images import CLEAN, IMAGE_STUDIES, MOM_GAN, REAL, SHARE, WGAN
+from simulations.intervals import mean_interval
 from simulations.io.array_files import read_arrays, write_arrays
 from simulations.studies.define.run_data import Purpose, draw_data, run_seed
 from simulations.studies.define.study import Study
@@ -55,8 +55,7 @@ def image_table(name: str, result: StudyResult) -> pd.DataFrame:
 def _paired(name: str, differences: Any, largest: float) -> dict[str, float]:
     """The interval stays within ±`largest`, as the differences do."""
     mean = differences.mean(skipna=False)
-    margin = special.stdtrit(len(differences) - 1, 0.975) * differences.sem(skipna=False)
-    low, high = np.clip([mean - margin, mean + margin], -largest, largest)
+    low, high = np.clip(mean_interval(differences), -largest, largest)
     return {name: mean, f"{name}_low": low, f"{name}_high": high}
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import special
 from sklearn.base import clone
 
 from simulations.column_names import matching_columns
 from simulations.distances.transport.point_sets import wasserstein
 from simulations.estimators.momgan.estimator import MoMGAN, fit_stack
+from simulations.intervals import student_margin
 from simulations.validation import Seed, as_points, as_real, random_generator, whole_number
 
 _PAPER_RANGE = 10
@@ -107,6 +107,6 @@ def _tabulate(scores: dict[int, list[float]], best: int) -> pd.DataFrame:
     )
     table["failed"] = table["fits"] - by_blocks.count()
     noise = np.hypot(table["standard_error"], table["standard_error"][best])
-    margin = special.stdtrit(table["fits"] - 1, 0.975) * noise
+    margin = student_margin(noise, table["fits"] - 1)
     table["tied"] = (table["failed"] == 0) & (table["score"] - table["score"][best] <= margin)
     return table.rename_axis("blocks").reset_index()

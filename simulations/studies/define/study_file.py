@@ -2,7 +2,6 @@
 
 import functools
 import importlib
-import sys
 import tomllib
 import types
 from os import PathLike
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import simulations
+from simulations.io.user_code import allow_imports_from, run_file
 from simulations.registry import PIECES
 from simulations.studies.define.study import Study
 from simulations.studies.define.sweep import Sweep, check_arguments, variants
@@ -117,14 +117,12 @@ class _Reader:
         return getattr(simulations, name)
 
     def _module(self, name: str) -> types.ModuleType:
-        """A file beside the study is run afresh, as Python's cache may hold another of its name."""
         file = self._folder / f"{name}.py"
         if not file.is_file():
+            allow_imports_from(self._folder)
             return importlib.import_module(name)
         if name not in self._modules:
-            module = self._modules[name] = types.ModuleType(f"{name}_beside_the_study")
-            module.__file__, sys.modules[module.__name__] = str(file), module
-            exec(compile(file.read_bytes(), file, "exec"), vars(module))
+            self._modules[name] = run_file(file)
         return self._modules[name]
 
     def _imported(self, where: str, reference: Any) -> Any:
@@ -132,14 +130,10 @@ class _Reader:
         try:
             if not (module[:1].isidentifier() and name):
                 raise ImportError("write it as module:name")
-            # The folder stays on the path, for imports inside functions. Last, it shadows nothing.
-            if str(self._folder) not in sys.path:
-                sys.path.append(str(self._folder))
-            importlib.invalidate_caches()
             found = getattr(self._module(module.removesuffix(".py")), name)
             if not callable(found):
                 raise ImportError("it is neither a class nor a function")
-        except (ImportError, AttributeError, SyntaxError) as error:
+        except (ImportError, AttributeError, SyntaxError, ValueError) as error:
             raise ValueError(f"[{where}] cannot use {reference!r}: {error}") from error
         return found
 

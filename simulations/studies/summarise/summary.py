@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from bounds import rate_exponent
+from simulations.intervals import mean_interval, student_margin
 from simulations.validation import Array
 
 CURVE = ["method", "target", "contamination", "metric", "p", "b"]
@@ -70,9 +70,7 @@ class _Cell:
         if self.errors.min() > 0:
             _, low, high = np.exp(_combine_log_means([self], np.ones(1)))
         else:
-            count = len(self.errors)
-            margin = special.stdtrit(count - 1, 0.975) * self.errors.std(ddof=1) / np.sqrt(count)
-            low, high = self.mean - margin, self.mean + margin
+            low, high = mean_interval(self.errors)
         return (max(low, 0.0), min(high, 1.0)) if self.is_share else (low, high)
 
 
@@ -194,5 +192,5 @@ def _combine_log_means(cells: Sequence[_Cell], weights: Array) -> tuple[float, f
         return estimate, estimate + variances.sum(), estimate + variances.sum()
     shares, sizes = variances / variances.sum(), np.array([len(cell.errors) for cell in cells])
     freedom = 1 / (shares**2 / (sizes - 1)).sum()  # Welch and Satterthwaite's.
-    margin = float(special.stdtrit(freedom, 0.975) * np.sqrt(variances.sum()))
+    margin = float(student_margin(np.sqrt(variances.sum()), freedom))
     return estimate, estimate - margin, estimate + margin
