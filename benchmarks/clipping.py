@@ -8,6 +8,7 @@ import numpy as np
 
 import simulations as sim
 from simulations.data.sobol import sobol_points
+from simulations.estimators.momgan.parts import Parts
 from simulations.estimators.momgan.training.generator import generate
 from simulations.estimators.momgan.training.trainer import train
 
@@ -38,7 +39,7 @@ def main():
             settings, frame = gan.plan(samples[0])
             for reach in 0.5, 1, 2:
                 data = [reach * (2 * sample - 1) for sample in samples]
-                fits = train(data, settings, SEEDS)
+                fits = train(data, [settings] * len(data), SEEDS, Parts.of(gan.get_params()))
                 drawn = [generate(f.generator, settings, frame, uniform) / reach for f in fits]
                 error = np.mean([sim.wasserstein((1 + points) / 2, truth) for points in drawn])
                 collapsed = np.array([points.std() < truth.std() for points in drawn])

@@ -1,5 +1,10 @@
 # `make docs` writes this file from registry.py.
+from simulations.aggregators.catoni import Catoni as Catoni
+from simulations.aggregators.mean import Mean as Mean
+from simulations.aggregators.median import Median as Median
 from simulations.aggregators.median import median_of_means as median_of_means
+from simulations.aggregators.trimmed_mean import TrimmedMean as TrimmedMean
+from simulations.aggregators.weighing import Aggregator as Aggregator
 from simulations.data.contamination import Adversary as Adversary
 from simulations.data.contamination import Contamination as Contamination
 from simulations.data.contamination import HuberMixture as HuberMixture
@@ -45,13 +50,18 @@ from simulations.estimators.fgan.estimator import FGAN as FGAN
 from simulations.estimators.fgan.estimator import JSGAN as JSGAN
 from simulations.estimators.fgan.estimator import TVGAN as TVGAN
 from simulations.estimators.fgan.landscape import tv_landscape as tv_landscape
+from simulations.estimators.history import DivergenceError as DivergenceError
+from simulations.estimators.history import TrainingStep as TrainingStep
 from simulations.estimators.huber.baselines import CoordinatewiseMedian as CoordinatewiseMedian
 from simulations.estimators.huber.baselines import MinCovDet as MinCovDet
 from simulations.estimators.huber.baselines import SampleMean as SampleMean
 from simulations.estimators.huber.settling import ConvergenceError as ConvergenceError
 from simulations.estimators.momgan.block_search import BlockSearch as BlockSearch
 from simulations.estimators.momgan.block_search import search_blocks as search_blocks
-from simulations.estimators.momgan.estimator import DivergenceError as DivergenceError
+from simulations.estimators.momgan.critics.clipped import ClippedCritic as ClippedCritic
+from simulations.estimators.momgan.critics.critic import Critic as Critic
+from simulations.estimators.momgan.critics.deep import DeepCritic as DeepCritic
+from simulations.estimators.momgan.critics.ridge import RidgeCritic as RidgeCritic
 from simulations.estimators.momgan.estimator import MoMGAN as MoMGAN
 from simulations.estimators.momgan.estimator import fit_stack as fit_stack
 from simulations.estimators.momgan.proof_generator import ProofGenerator as ProofGenerator

@@ -56,7 +56,9 @@ def _summary(module: str) -> tuple[str, set[str]]:
     imported = set()
     for words in code:
         if words[:1] == ["import"]:
-            imported |= set(" ".join(words).replace(" . ", ".").split())
+            # A package that is imported whole counts with all of its modules.
+            named = tuple(f"{name}." for name in " ".join(words).replace(" . ", ".").split())
+            imported |= {name for name in _SOURCES if f"{name}.".startswith(named)}
         elif words[:1] == ["from"]:
             origin = "".join(words[1 : words.index("import")])
             imported |= {origin, *(f"{origin}.{word}" for word in words)}

@@ -46,6 +46,11 @@ def spread_layers(
     ]
 
 
+def network_bytes(ends: int, width: int, depth: int, batch: int) -> int:
+    """Parameters with their optimiser's copies, and a batch's activations with their gradients."""
+    return 56 * width * (ends + (depth - 1) * width) + 16 * batch * (ends + width * depth)
+
+
 class StackedNetwork:
     """Hidden layers are ReLU unless `activations` names one for each."""
 
@@ -80,7 +85,7 @@ class StackedNetwork:
             map(Matrices, self._weight_gradients, self._bias_gradients, strict=True)
         )
 
-    def layers(self, replica: int) -> list[Layer]:
+    def snapshot(self, replica: int) -> list[Layer]:
         return [
             (weight[replica].cpu().double().numpy(), bias[replica, :, 0].cpu().double().numpy())
             for weight, bias in zip(self.weights, self.biases, strict=True)

@@ -11,10 +11,15 @@ _EPSILON = 1e-8
 _NO_LIMIT = 1e15
 
 
+class Trainable(Protocol):
+    parameters: torch.Tensor
+    gradient: torch.Tensor
+
+
 class RMSProp:
     """`torch.optim.RMSprop` at its defaults."""
 
-    def __init__(self, network: StackedNetwork) -> None:
+    def __init__(self, network: Trainable) -> None:
         self._parameters, self._gradient = network.parameters, network.gradient
         self._square = torch.zeros_like(network.parameters)
 
@@ -35,7 +40,7 @@ class Adam(RMSProp):
     circling of two players round an equilibrium.
     """
 
-    def __init__(self, network: StackedNetwork, momentum: float, optimistic: bool = False) -> None:
+    def __init__(self, network: Trainable, momentum: float, optimistic: bool = False) -> None:
         super().__init__(network)
         self._momentum, self._optimistic = momentum, optimistic
         self._mean = torch.zeros_like(network.parameters)

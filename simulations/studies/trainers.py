@@ -10,6 +10,7 @@ from simulations.devices import one_torch_thread
 from simulations.estimators.dcgan.estimator import ImageGAN
 from simulations.estimators.fgan.estimator import FGAN, JSGAN, TVGAN, fit_fgans
 from simulations.estimators.momgan.estimator import MoMGAN, fit_stack
+from simulations.estimators.momgan.parts import Parts
 from simulations.estimators.momgan.planning.plan import check_stack_memory
 from simulations.validation import Array
 
@@ -36,7 +37,9 @@ def check_plan(method: object, observed: Array, stack_width: int) -> None:
         clone(method).set_params(random_state=0).plan(len(observed))
     elif isinstance(method, MoMGAN):
         settings, _ = method.plan(observed)
-        check_stack_memory(settings, len(observed), observed.shape[1], stack_width)
+        check_stack_memory(
+            settings, Parts.of(method._options()), len(observed), observed.shape[1], stack_width
+        )
 
 
 def stepped_seconds(gan: MoMGAN | ImageGAN, observed: Array, stack_width: int) -> float:

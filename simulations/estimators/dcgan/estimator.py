@@ -1,14 +1,14 @@
 """`ImageGAN`: Algorithm 1 with DCGAN networks, with checkpoints and saved models."""
 
 import contextlib
+import copy
 import hashlib
-import inspect
 import json
 import time
 from dataclasses import KW_ONLY, dataclass
 from os import PathLike
 from pathlib import Path
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import torch
@@ -18,22 +18,37 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
-from simulations.aggregators import median
 from simulations.aggregators.median import block_size
+from simulations.aggregators.weighing import Aggregator, rehearse
 from simulations.data.images.image_set import PIXELS, ImageSet, as_bytes, as_rows, to_pixels
 from simulations.devices import check_device
-from simulations.estimators.dcgan import networks, training
 from simulations.estimators.dcgan.in_studies import InStudies
 from simulations.estimators.dcgan.networks import LATENT_DIM, make_generator
 from simulations.estimators.dcgan.training import ImageSettings, Trainer, under
-from simulations.estimators.momgan.estimator import DivergenceError
+from simulations.estimators.history import (
+    Callback,
+    DivergenceError,
+    ShowsProgress,
+    call_back,
+    check_observers,
+    diverged,
+    history_arrays,
+    history_frame,
+    is_recorded,
+    progress_bar,
+    stored_history,
+)
+from simulations.estimators.plugins import aggregator_from, as_stored, from_stored, name_of
+from simulations.estimators.sampling import Sampling
 from simulations.io.array_files import read_arrays, write_arrays
 from simulations.io.files import prepare_folder
+from simulations.sources import source_digest
 from simulations.validation import (
     Array,
     Seed,
     as_finite,
     check_memory,
+    draw_seed,
     first_problem,
     positive_number,
     random_generator,
@@ -44,34 +59,68 @@ from simulations.validation import (
 _SAMPLED_AT_ONCE = 500
 _LARGEST_PIXEL = 1e12
 # A checkpoint belongs to the code that made it.
-_TRAINING_CODE = "".join(map(inspect.getsource, (median, networks, training))).encode()
+_TRAINING_CODE = source_digest(Trainer.__module__)
 
 
 class _Header(BaseModel):
     format_version: Literal[1]
     image_settings: ImageSettings
+    aggregator: Any = None
 
 
 @dataclass(eq=False, repr=False)
-class ImageGAN(InStudies, BaseEstimator):  # type: ignore[misc]
+class ImageGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
     """MoM-GAN for 28 × 28 grey images. `blocks=1` is the WGAN.
 
     Parameters
     ----------
-    blocks : K, the number of blocks of each batch. Images left over are dropped.
-    partition : the blocks are "reshuffled" at each step, or "ordered" runs of the batch.
-    batches : "shuffled" anew in each epoch, or fixed runs of "consecutive" rows in a fresh order.
-    width : the number of channels next to the image. The other layers have twice and four times it.
-    steps, critic_steps : of the generator, and of the critic for each of those (h_d).
-    learning_rate, clip, batch_size : α, c and w.
-    checkpoints : a folder. A fit stores its state there every `checkpoint_seconds` and at its end,
-        and goes on from the state that has its data, settings and seed.
-    device : the torch device to train on.
-    random_state : makes `fit`, and the calls to `sample` after it, repeatable.
+    blocks : int, default 4
+        K, the number of blocks of each batch. Images left over are dropped.
+    aggregator : str or callable, default "median"
+        Turns the critic's block means into block weights, as in `MoMGAN`.
+    partition : {"reshuffled", "ordered"}, default "reshuffled"
+        Blocks are dealt anew at each step, or are runs of the batch.
+    batches : {"shuffled", "consecutive"}, default "shuffled"
+        Batches are shuffled anew in each epoch, or are fixed runs of rows in a fresh order.
+    width : int, default 8
+        The number of channels next to the image. The other layers have twice and four times it.
+    steps : int, default 3000
+        The number of the generator's steps.
+    critic_steps : int, default 3
+        The number of the critic's steps for each of those, h_d.
+    learning_rate : float, default 1e-3
+        The α of Algorithm 1.
+    clip : float, default 0.05
+        Its bound c on each parameter of the critic.
+    batch_size : int, default 64
+        Its number w of images in a batch.
+    checkpoints : str or path, optional
+        A folder. A fit stores its state there now and then and at its end, and goes on from the
+        state that has its data, settings and seed.
+    checkpoint_seconds : float, default 60
+        The time between checkpoints.
+    callback : callable, optional
+        Called with a `TrainingStep` about a hundred times in a fit, as in `MoMGAN`.
+    progress : bool or "auto", default "auto"
+        Whether to show a progress bar. "auto" shows one in a terminal or a notebook.
+    device : str, default "cpu"
+        The torch device to train on.
+    random_state : int or numpy.random.Generator, optional
+        Makes `fit`, and the calls to `sample` after it, repeatable.
+
+    Attributes
+    ----------
+    generator_ : torch.nn.Module
+        The trained generator.
+    history_ : pandas.DataFrame
+        About a hundred steps of the training; see `figures.training_figure`.
+    settings_ : ImageSettings
+        The options, as checked.
     """
 
     blocks: int = 4
     _: KW_ONLY
+    aggregator: str | Aggregator = "median"
     partition: Literal["reshuffled", "ordered"] = "reshuffled"
     batches: Literal["shuffled", "consecutive"] = "shuffled"
     width: int = 8
@@ -82,18 +131,34 @@ class ImageGAN(InStudies, BaseEstimator):  # type: ignore[misc]
     batch_size: int = 64
     checkpoints: str | PathLike[str] | None = None
     checkpoint_seconds: float = 60.0
+    callback: Callback | None = None
+    progress: ShowsProgress = "auto"
     device: str = "cpu"
     random_state: Seed = None
-    not_in_fingerprint: ClassVar = ("checkpoints", "checkpoint_seconds")
+    not_in_fingerprint: ClassVar = ("checkpoints", "checkpoint_seconds", "progress")
 
     def plan(self, n: int) -> ImageSettings:
-        """The checked settings for `n` images."""
+        """Check the options, without training.
+
+        Parameters
+        ----------
+        n : int
+            The number of images.
+
+        Returns
+        -------
+        ImageSettings
+            What `fit` would use.
+        """
         given = {name: getattr(self, name) for name in ImageSettings.model_fields}
+        aggregator, given["aggregator"] = aggregator_from(self.aggregator), name_of(self.aggregator)
+        check_observers(self.callback, self.progress)
         try:
             settings = ImageSettings(**given)
         except ValidationError as error:
             raise ValueError(first_problem(error)) from None
         block_size(settings.batch_size, settings.blocks)
+        rehearse(aggregator, settings.blocks)
         positive_number("checkpoint_seconds", self.checkpoint_seconds)
         if n < settings.batch_size:
             raise ValueError(f"a batch needs {settings.batch_size} images, got {n}")
@@ -102,43 +167,70 @@ class ImageGAN(InStudies, BaseEstimator):  # type: ignore[misc]
         return settings
 
     def fit(self, X: ArrayLike | ImageSet, y: None = None) -> Self:
-        """Train on an `ImageSet`, on integers up to 255, or on floats whose bulk is in [-1, 1].
+        """Train the generator. A refused fit keeps any earlier one, and a diverged one leaves none.
 
-        A fit that is refused keeps any earlier fit, and one that diverges leaves none.
+        Parameters
+        ----------
+        X : ImageSet, or array of shape (n, 784) or (n, 28, 28)
+            Integers up to 255, or floats whose bulk is in [-1, 1].
+        y : None
+            Not used.
+
+        Returns
+        -------
+        ImageGAN
+            This estimator.
         """
         with whole_fit(self):
             self._train(*self._resumed(X))
         return self
 
     def _train(self, trainer: Trainer, file: Path | None) -> None:
-        stored_at = time.monotonic()
-        while not trainer.is_done:
-            if not trainer.step():
-                raise DivergenceError("training ended in NaN or infinity; lower the learning rate")
-            if file and (
-                trainer.is_done or time.monotonic() - stored_at >= self.checkpoint_seconds
-            ):
-                _write(file, trainer.settings, trainer.state())
-                stored_at = time.monotonic()
-        self._adopt(trainer.settings, trainer.generator.state_dict(), trainer.seed)
+        def sample(count: int) -> Array:
+            generator = copy.deepcopy(trainer.generator).cpu().eval()
+            return _images(generator, count, random_generator(0))
+
+        stored_at, steps = time.monotonic(), trainer.settings.steps
+        with progress_bar(steps, self.progress) as advance:
+            while not trainer.is_done:
+                if not trainer.step():
+                    raise diverged(history_frame(trainer.history))
+                advance(trainer.steps_done)
+                is_new = is_recorded(trainer.steps_done, steps)
+                if is_new and call_back(self.callback, trainer.history[-1], steps, sample):
+                    break
+                is_due = time.monotonic() - stored_at >= self.checkpoint_seconds
+                if file and (trainer.is_done or is_due):
+                    _write(file, trainer.settings, trainer.state())
+                    stored_at = time.monotonic()
+        self._adopt(trainer.settings, trainer.state(), trainer.seed)
 
     def recover(self, X: ArrayLike | ImageSet) -> bool:
-        """Take `fit(X)` from its checkpoint if that is finished, and say whether it was."""
+        """Take the result of `fit(X)` from its checkpoint, if that is finished.
+
+        Parameters
+        ----------
+        X : ImageSet or array
+            The images, as for `fit`.
+
+        Returns
+        -------
+        bool
+            Whether it was finished.
+        """
         trainer, _ = self._resumed(X, "cpu")
         if trainer.is_done:
-            self._adopt(trainer.settings, trainer.generator.state_dict(), trainer.seed)
+            self._adopt(trainer.settings, trainer.state(), trainer.seed)
         return trainer.is_done
 
     def _resumed(
         self, X: ArrayLike | ImageSet, device: str | None = None
     ) -> tuple[Trainer, Path | None]:
         rows = _training_rows(X)
-        settings, seed = (
-            self.plan(len(rows)),
-            int(random_generator(self.random_state).integers(2**63)),
-        )
+        settings, seed = self.plan(len(rows)), draw_seed(self.random_state)
         check_device(device or self.device)
-        trainer = Trainer(settings, rows, seed, device or self.device)
+        aggregator = aggregator_from(self.aggregator)
+        trainer = Trainer(settings, rows, seed, device or self.device, aggregator)
         if file := self._checkpoint(settings, rows, seed):
             # A missing or damaged checkpoint costs time and nothing else.
             with contextlib.suppress(ValueError):
@@ -146,46 +238,72 @@ class ImageGAN(InStudies, BaseEstimator):  # type: ignore[misc]
         return trainer, file
 
     def sample(self, n_samples: int = 1, random_state: Seed = None) -> Array:
-        """Rows (n_samples, 784) of pixels in [-1, 1]."""
-        check_is_fitted(self)
-        count = whole_number("n_samples", n_samples)
-        check_memory(f"a sample of {count} images", 16 * PIXELS * count)
-        rng = self._sampling_rng if random_state is None else random_generator(random_state)
-        latents = torch.from_numpy(rng.standard_normal((count, LATENT_DIM), np.float32))
-        with torch.inference_mode():
-            images = torch.cat(
-                [self.generator_(part) for part in torch.split(latents, _SAMPLED_AT_ONCE)]
-            )
-        if not images.isfinite().all():
-            raise DivergenceError("the generator gives NaN; lower the learning rate")
-        return images.flatten(1).double().numpy()
+        """Draw independent images.
+
+        Parameters
+        ----------
+        n_samples : int, default 1
+            The number of images.
+        random_state : int or numpy.random.Generator, optional
+            By default each call goes on from the last.
+
+        Returns
+        -------
+        array of shape (n_samples, 784)
+            Pixels in [-1, 1].
+        """
+        rng = self._rng_for(random_state)
+        return _images(self.generator_, n_samples, rng)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the generator and its settings to one safetensors file."""
+        """Write the generator, its settings and its history to one safetensors file.
+
+        Parameters
+        ----------
+        path : str or path
+            The file, which is replaced.
+        """
         check_is_fitted(self)
-        _write(Path(path), self.settings_, self.generator_.state_dict(prefix="generator."))
+        history = {name: torch.tensor(own) for name, own in history_arrays(self.history_).items()}
+        weights = self.generator_.state_dict(prefix="generator.")
+        _write(Path(path), self.settings_, weights | history, as_stored(self.aggregator))
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        """Open a saved model, or the generator of a checkpoint. It needs no GPU."""
-        settings, tensors = _read(Path(path))
+        """Open a saved model, or the generator of a checkpoint. It needs no GPU.
+
+        Parameters
+        ----------
+        path : str or path
+            The file.
+
+        Returns
+        -------
+        ImageGAN
+            The fitted estimator.
+        """
+        header, tensors = _read(Path(path))
+        settings = header.image_settings
         gan = cls(**settings.model_dump())
-        gan._adopt(settings, under("generator.", tensors), None)
+        gan.aggregator = from_stored("aggregator", header.aggregator or settings.aggregator)
+        gan._adopt(settings, tensors, None)
         return gan
 
-    def _adopt(self, settings: ImageSettings, weights: dict[str, Tensor], seed: int | None) -> None:
+    def _adopt(self, settings: ImageSettings, tensors: dict[str, Tensor], seed: int | None) -> None:
         with torch.random.fork_rng([]):
             generator = make_generator(settings.width, torch.Generator())
-        generator.load_state_dict(weights)
+        generator.load_state_dict(under("generator.", tensors))
         self.settings_, self.generator_ = settings, generator.eval().requires_grad_(False)
-        self.n_features_in_ = PIXELS
-        self._sampling_rng = np.random.default_rng(seed)
+        self.history_, self.n_features_in_ = stored_history(tensors), PIXELS
+        self._seed_sampling(seed)
 
     def _checkpoint(self, settings: ImageSettings, rows: Tensor, seed: int) -> Path | None:
         if self.checkpoints is None:
             return None
         facts = [settings.model_dump(), seed, torch.__version__, torch.device(self.device).type]
-        digest = hashlib.sha256(_TRAINING_CODE + json.dumps(facts).encode())
+        # An aggregator of the user's is known by what it does.
+        weights = rehearse(aggregator_from(self.aggregator), settings.blocks).tolist()
+        digest = hashlib.sha256(json.dumps([_TRAINING_CODE, *facts, weights]).encode())
         digest.update(rows.numpy().data)
         name = f"{digest.hexdigest()[:32]}.safetensors"
         return prepare_folder(self.checkpoints, [name]) / name
@@ -194,7 +312,18 @@ class ImageGAN(InStudies, BaseEstimator):  # type: ignore[misc]
         return (
             f"K = {self.blocks}, DCGAN of width {self.width}, {self.steps} steps, "
             f"α = {self.learning_rate:g}, c = {self.clip:g}, h_d = {self.critic_steps}"
-        )
+        ) + ("" if (name := name_of(self.aggregator)) == "median" else f", {name} aggregator")
+
+
+def _images(generator: torch.nn.Module, n_samples: int, rng: np.random.Generator) -> Array:
+    count = whole_number("n_samples", n_samples)
+    check_memory(f"a sample of {count} images", 16 * PIXELS * count)
+    latents = torch.from_numpy(rng.standard_normal((count, LATENT_DIM), np.float32))
+    with torch.inference_mode():
+        images = torch.cat([generator(part) for part in torch.split(latents, _SAMPLED_AT_ONCE)])
+    if not images.isfinite().all():
+        raise DivergenceError("the generator gives NaN; lower the learning rate")
+    return images.flatten(1).double().numpy()
 
 
 def _training_rows(X: ArrayLike | ImageSet) -> Tensor:
@@ -212,11 +341,13 @@ def _training_rows(X: ArrayLike | ImageSet) -> Tensor:
     )
 
 
-def _write(path: Path, settings: ImageSettings, tensors: dict[str, Tensor]) -> None:
-    header = _Header(format_version=1, image_settings=settings)
+def _write(
+    path: Path, settings: ImageSettings, tensors: dict[str, Tensor], aggregator: Any = None
+) -> None:
+    header = _Header(format_version=1, image_settings=settings, aggregator=aggregator)
     write_arrays(path, header, {name: tensor.cpu().numpy() for name, tensor in tensors.items()})
 
 
-def _read(path: Path) -> tuple[ImageSettings, dict[str, Tensor]]:
+def _read(path: Path) -> tuple[_Header, dict[str, Tensor]]:
     header, arrays = read_arrays(path, _Header, "ImageGAN")
-    return header.image_settings, {name: torch.tensor(array) for name, array in arrays.items()}
+    return header, {name: torch.tensor(array) for name, array in arrays.items()}

@@ -1,16 +1,22 @@
 """Algorithm 1 on images. Each step's randomness comes from its number, so a run resumes exactly."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 import numpy as np
 import torch
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 from torch import Tensor
 
-from simulations.aggregators.median import median_block
+from simulations.aggregators.weighing import Aggregator, Weigher
 from simulations.data.images.image_set import SIDE
 from simulations.devices import repeatable
 from simulations.estimators.dcgan.networks import LATENT_DIM, make_critic, make_generator
+from simulations.estimators.history import (
+    history_arrays,
+    history_frame,
+    is_recorded,
+    stored_history,
+)
 
 _LAYOUT = torch.channels_last
 
@@ -19,6 +25,7 @@ class ImageSettings(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     blocks: PositiveInt
+    aggregator: str = "median"
     partition: Literal["reshuffled", "ordered"]
     batches: Literal["shuffled", "consecutive"]
     width: Annotated[int, Field(ge=1, le=256)]
@@ -30,7 +37,9 @@ class ImageSettings(BaseModel):
 
 
 class Trainer:
-    def __init__(self, settings: ImageSettings, rows: Tensor, seed: int, device: str) -> None:
+    def __init__(
+        self, settings: ImageSettings, rows: Tensor, seed: int, device: str, aggregator: Aggregator
+    ) -> None:
         self.settings, self.seed, self._device = settings, seed, torch.device(device)
         self._images = rows.view(-1, 1, SIDE, SIDE).to(self._device)
         source = torch.Generator().manual_seed(seed)
@@ -46,7 +55,9 @@ class Trainer:
         }
         self._clip()
         self._epoch, self._order = -1, np.empty((0, 0), np.int64)
+        self._weigher = Weigher(aggregator, [settings.blocks])
         self.steps_done = 0
+        self.history: list[dict[str, float]] = []
 
     @property
     def is_done(self) -> bool:
@@ -66,25 +77,42 @@ class Trainer:
         for turn, own in enumerate(practice):
             real = self._batch(self.steps_done * settings.critic_steps + turn, rng)
             with torch.no_grad():
-                fake, real = self.generator(own), self.median_rows(real)
+                fake, (real, weights) = self.generator(own), self.weighted_rows(real)
             scores = self.critic(torch.cat([real, fake]).contiguous(memory_format=_LAYOUT))
-            loss = scores[len(real) :].mean() - scores[: len(real)].mean()
+            of_real = scores[: len(real)].flatten()
+            aggregate = of_real.mean() if weights is None else of_real @ weights
+            loss = scores[len(real) :].mean() - aggregate
             self._descend("critic", loss)
             self._clip()
-        score = self.critic(self.generator(latents)).mean()
+        fake = self.generator(latents)
+        score = self.critic(fake).mean()
         self._descend("generator", -score)
         self.steps_done += 1
-        return bool(score.isfinite())
+        is_finite = bool(score.isfinite())
+        if is_recorded(self.steps_done, settings.steps) or not is_finite:
+            spread = fake.detach().var(0, correction=0).mean().sqrt()
+            row = {"step": self.steps_done, "objective": -loss.item(), "spread": spread.item()}
+            self.history.append(row)
+        return is_finite
 
-    def median_rows(self, real: Tensor) -> Tensor:
-        """The block of consecutive images whose mean score is the median. The rest is dropped."""
+    def weighted_rows(self, real: Tensor) -> tuple[Tensor, Tensor | None]:
+        """The images of the blocks that count, and their weights unless those are equal.
+
+        Blocks are runs of consecutive images, and the rest is dropped.
+        """
         blocks = self.settings.blocks
         if blocks == 1:
-            return real
+            return real, None
         kept = real[: len(real) // blocks * blocks]
-        return torch.unflatten(kept, 0, (blocks, -1))[
-            median_block(self.critic(kept).view(blocks, -1).sum(1))
-        ]
+        scores, grouped = (
+            self.critic(kept).view(1, blocks, -1),
+            torch.unflatten(kept, 0, (blocks, -1)),
+        )
+        if self._weigher.chooses_one:
+            return grouped[self._weigher.choose(scores.sum(2))[0]], None
+        weights, size = self._weigher.weights(scores.mean(2))[0], grouped.shape[1]
+        counted = weights != 0
+        return grouped[counted].flatten(0, 1), (weights[counted] / size).repeat_interleave(size)
 
     def _descend(self, name: str, loss: Tensor) -> None:
         self._optimisers[name].zero_grad()
@@ -118,10 +146,12 @@ class Trainer:
                 tensors |= {
                     f"{name} optimiser.{index}.{slot}": value for slot, value in slots.items()
                 }
-        return tensors
+        arrays = history_arrays(history_frame(self.history))
+        return tensors | {name: torch.tensor(array) for name, array in arrays.items()}
 
     def restore(self, tensors: dict[str, Tensor]) -> None:
         self.steps_done = int(tensors["steps_done"])
+        self.history = cast(list[dict[str, float]], stored_history(tensors).to_dict("records"))
         for name, network in self._networks.items():
             network.load_state_dict(under(f"{name}.", tensors))
             optimiser, slots = self._optimisers[name], under(f"{name} optimiser.", tensors)

@@ -11,84 +11,135 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from simulations.aggregators.weighing import Aggregator
 from simulations.data.sobol import sobol_points
-from simulations.devices import check_device, one_torch_thread
+from simulations.devices import check_device
+from simulations.estimators.history import Callback, DivergenceError, ShowsProgress, diverged
+from simulations.estimators.momgan.critics.critic import Critic
 from simulations.estimators.momgan.in_studies import InStudies
-from simulations.estimators.momgan.planning.frame import Box, BoxFrame, Frame
+from simulations.estimators.momgan.planning.frame import Box, Frame
 from simulations.estimators.momgan.planning.plan import (
     Plan,
     check_stack_memory,
+    generated_points,
     plan_fit,
     training_points,
 )
 from simulations.estimators.momgan.saving import Header, read_model, write_model
-from simulations.estimators.momgan.settings import Critic, FrameKind, Partition, Settings
-from simulations.estimators.momgan.training.generator import generate, mixings_of
-from simulations.estimators.momgan.training.trainer import Trained, train
+from simulations.estimators.momgan.settings import FrameKind, Partition, Settings
+from simulations.estimators.momgan.training.stacking import Member, has_converged, train_members
+from simulations.estimators.momgan.training.trainer import Trained
+from simulations.estimators.plugins import as_stored, from_stored
+from simulations.estimators.sampling import Sampling
 from simulations.screening.rows import Allowance, allowance_of
 from simulations.validation import (
     Array,
     Seed,
     as_points,
     check_memory,
+    draw_seed,
     note_columns,
-    random_generator,
     whole_fit,
     whole_number,
 )
 
 Blocks = int | Literal["auto"] | Callable[[int], float]
 
-_PROBE_POINTS = 1024
+_PLUGINS = "critic", "aggregator", "generator"
 
 
-class DivergenceError(FloatingPointError):
-    """Training ended in NaN or infinity. A study records the fit as failed."""
-
-
-class MoMGAN(InStudies, BaseEstimator):  # type: ignore[misc]
+class MoMGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
     """A generator trained against the median of a critic's block means, after equation (2.3).
 
     Options left at None take the critic's own recipe, which docs/estimator.md lists.
 
     Parameters
     ----------
-    blocks : K, or a function of n that gives it. It must exceed twice the number of outliers, and
+    blocks : int, "auto" or callable, default "auto"
+        K, or a function of n that gives it. It must exceed twice the number of outliers, and
         4 n_o + 1 does well. 1 is the plain mean, a WGAN. "auto" follows `outliers`, or the data.
-    outliers : the most that there may be, as a count, a share below 1 or a function of n. It must
-        be under n/2. By default it is what a given K withstands, or else what the data show.
-    screen : whether to set aside the rows that stand apart before training; see `screen_rows`.
-        False is the paper's method, in which the median alone resists them.
-    snap : whether samples keep a column's sign and its whole numbers. "auto" does so, except in a
+    outliers : int, float or callable, optional
+        The most that there may be, as a count, a share below 1 or a function of n. It must be
+        under n/2. By default it is what a given K withstands, or else what the data show.
+    screen : bool, default True
+        Whether to set aside the rows that stand apart before training; see `screen_rows`. False is
+        the paper's method, in which the median alone resists them.
+    snap : bool or "auto", default "auto"
+        Whether samples keep a column's sign and its whole numbers. "auto" does so, except in a
         study.
-    critic : "ridge", "deep", or "clipped" for Algorithm 1.
-    partition : blocks are "reshuffled" at each step, "fixed" once at random, or "ordered" runs of
-        consecutive rows.
-    bounded : whether the critic's values are bounded.
-    support : None for a free generator, or a box (low, high) that holds it.
-    frame : the networks see the data's "box", or each column's normal scores by "quantile".
-        "auto" takes the box if the data fill it.
-    generator_width, generator_depth, critic_width, critic_depth : units per hidden layer, and the
-        number of hidden layers.
-    directions : the number of directions of the ridge critic.
-    latent_dim : the dimension of the latents; p by default.
-    skip : whether the generator adds its input to its output.
-    fixed_latents : train on m latents drawn once ("n" for m = n), rather than on fresh ones.
-    radius, spectral_bound : r and M of A.3, imposed on the generator and on a network critic.
-    steps, learning_rate, latent_batch : of the generator.
-    critic_steps, critic_learning_rate, batch_size : of a deep or clipped critic.
-    clip : Algorithm 1's bound on each parameter of the critic.
-    device : the torch device to train on.
-    random_state : makes `fit`, and the calls to `sample` after it, repeatable.
+    critic : str, Critic, torch.nn.Module or callable, default "ridge"
+        One of "ridge", "deep", and "clipped" for Algorithm 1. Or your own module, from (rows, p)
+        to one number a row; or a class or function that makes one, from p or from nothing.
+    aggregator : str or callable, default "median"
+        One of "median", "mean", "trimmed" and "catoni". Or a function from the critic's block
+        means to the blocks' weights, both torch tensors of shape (..., K).
+    generator : torch.nn.Module or callable, optional
+        Your own module, from (rows, latent_dim) to (rows, p), or what makes one. It works in the
+        frame's coordinates, where the data lie in [-1, 1]. By default it is a ReLU network.
+    partition : {"reshuffled", "fixed", "ordered"}, default "reshuffled"
+        Blocks are dealt anew at each step, or once at random, or are runs of consecutive rows.
+    bounded : bool, default False
+        Whether the critic's values are bounded.
+    support : tuple, optional
+        A box (low, high) that holds the generator. By default it is free.
+    frame : {"auto", "box", "quantile"}, default "auto"
+        The networks see the data's box, or each column's normal scores. "auto" takes the box if
+        the data fill it.
+    generator_width, generator_depth, critic_width, critic_depth : int, optional
+        The units in each hidden layer, and the number of hidden layers.
+    directions : int, optional
+        The number of directions of the ridge critic.
+    latent_dim : int, optional
+        The dimension of the latents. By default it is p, or what your generator takes.
+    skip : bool, optional
+        Whether the generator's input is added to its output. For your own it is not, by default.
+    fixed_latents : int or "n", optional
+        Train on m latents that are drawn once ("n" for m = n), rather than on fresh ones.
+    radius, spectral_bound : float, optional
+        The r and M of A.3, imposed on the generator and on a deep or clipped critic.
+    steps : int, optional
+        The number of the generator's steps.
+    learning_rate : float, optional
+        The generator's learning rate.
+    latent_batch : int, optional
+        The number of points that it generates at each step.
+    critic_steps : int, optional
+        How many steps a network critic takes for each of the generator's.
+    critic_learning_rate : float, optional
+        A network critic's learning rate.
+    batch_size : int, optional
+        The number of rows that a network critic sees at each step.
+    clip : float, optional
+        Algorithm 1's bound on each parameter of the critic.
+    callback : callable, optional
+        Called with a `TrainingStep` about a hundred times in a fit. It may return a dictionary of
+        numbers, which become columns of `history_`, or True to stop.
+    progress : bool or "auto", default "auto"
+        Whether to show a progress bar. "auto" shows one in a terminal or a notebook, once a single
+        fit has taken two seconds.
+    device : str, default "cpu"
+        The torch device to train on.
+    random_state : int or numpy.random.Generator, optional
+        Makes `fit`, and the calls to `sample` after it, repeatable.
 
     Attributes
     ----------
-    outliers_ : a mask of the rows of X that were set aside.
-    settings_ : every option, as resolved.
-    frame_ : the change of coordinates between the data and the networks.
-    snapping_ : the signs and the whole-number columns that samples keep.
-    feature_names_in_ : the column names, if X was a data frame.
-    generator_layers_, critic_layers_ : (weights, biases) of each layer; None for the ridge critic.
+    outliers_ : boolean array of shape (n,)
+        The rows of X that were set aside.
+    history_ : pandas.DataFrame
+        About a hundred steps of the training; see `figures.training_figure`.
+    settings_ : Settings
+        Every option, as resolved.
+    frame_ : object
+        The change of coordinates between the data and the networks.
+    snapping_ : object
+        The signs and the whole-number columns that samples keep.
+    feature_names_in_ : array of str
+        The column names, if X was a data frame.
+    generator_layers_, critic_layers_ : list of tuple, or None
+        The weights and biases of each layer. None for the ridge critic, and for your own module.
+    generator_, critic_ : torch.nn.Module or None
+        The trained copy of your own module.
 
     Examples
     --------
@@ -106,7 +157,9 @@ class MoMGAN(InStudies, BaseEstimator):  # type: ignore[misc]
         outliers: Allowance = None,
         screen: bool = True,
         snap: bool | Literal["auto"] = "auto",
-        critic: Critic = "ridge",
+        critic: str | Critic | Callable[..., Any] = "ridge",
+        aggregator: str | Aggregator = "median",
+        generator: Callable[..., Any] | None = None,
         partition: Partition = "reshuffled",
         bounded: bool = False,
         support: Box | None = None,
@@ -128,6 +181,8 @@ class MoMGAN(InStudies, BaseEstimator):  # type: ignore[misc]
         critic_learning_rate: float | None = None,
         batch_size: int | None = None,
         clip: float | None = None,
+        callback: Callback | None = None,
+        progress: ShowsProgress = "auto",
         device: str = "cpu",
         random_state: Seed = None,
     ) -> None:
@@ -136,6 +191,8 @@ class MoMGAN(InStudies, BaseEstimator):  # type: ignore[misc]
         self.screen = screen
         self.snap = snap
         self.critic = critic
+        self.aggregator = aggregator
+        self.generator = generator
         self.partition = partition
         self.bounded = bounded
         self.support = support
@@ -157,12 +214,27 @@ class MoMGAN(InStudies, BaseEstimator):  # type: ignore[misc]
         self.critic_learning_rate = critic_learning_rate
         self.batch_size = batch_size
         self.clip = clip
+        self.callback = callback
+        self.progress = progress
         self.device = device
         self.random_state = random_state
 
     @classmethod
     def theorem(cls, blocks: Blocks = "auto", **options: Any) -> Self:
-        """The estimator of Theorem 3.1, for data in the unit cube. `options` override it."""
+        """Make the estimator of Theorem 3.1, for data in the unit cube.
+
+        Parameters
+        ----------
+        blocks : int, "auto" or callable, default "auto"
+            The number of blocks, K.
+        **options : dict
+            Any other option of `MoMGAN`, in place of the preset's.
+
+        Returns
+        -------
+        MoMGAN
+            With fixed blocks and latents, one latent dimension, and a bounded deep critic.
+        """
         preset: dict[str, Any] = {
             "screen": False,
             "snap": False,
@@ -182,41 +254,112 @@ class MoMGAN(InStudies, BaseEstimator):  # type: ignore[misc]
         return cls(blocks, **preset | options)
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        """Train on the rows of an array or data frame (n, p). A flat array is one column.
+        """Train the generator. A refused fit keeps any earlier one, and a diverged one leaves none.
 
-        A fit that is refused keeps any earlier fit, and one that diverges leaves none.
+        Parameters
+        ----------
+        X : array or data frame of shape (n, p)
+            A row for each point. A flat array is one column.
+        y : None
+            Not used.
+
+        Returns
+        -------
+        MoMGAN
+            This estimator.
         """
         with whole_fit(self):
-            if not fit_stack([self], [X])[0]:
-                raise DivergenceError("training ended in NaN or infinity; lower the learning rates")
+            (failure,) = _fit_together([self], [X], self.progress)
+            if failure:
+                raise failure
         return self
 
     def sample(self, n_samples: int = 1, random_state: Seed = None) -> Array:
-        """Independent points, shape (n_samples, p)."""
-        check_is_fitted(self)
-        rng = self._sampling_rng if random_state is None else random_generator(random_state)
+        """Draw independent points of the fitted law.
+
+        Parameters
+        ----------
+        n_samples : int, default 1
+            The number of points.
+        random_state : int or numpy.random.Generator, optional
+            By default each call goes on from the last.
+
+        Returns
+        -------
+        array of shape (n_samples, p)
+            The points.
+        """
+        rng = self._rng_for(random_state)
         return self._generate(rng.random((self._count(n_samples), self.settings_.latent_dim)))
 
     def sample_frame(self, n_samples: int = 1, random_state: Seed = None) -> pd.DataFrame:
-        """`sample`, as a data frame with the column names that `fit` saw."""
+        """Draw the points of `sample` as a data frame.
+
+        Parameters
+        ----------
+        n_samples : int, default 1
+            The number of points.
+        random_state : int or numpy.random.Generator, optional
+            By default each call goes on from the last.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The points, under the column names that `fit` saw.
+        """
         points = self.sample(n_samples, random_state)
         return pd.DataFrame(points, columns=getattr(self, "feature_names_in_", None))
 
     def sobol(self, n_samples: int, random_state: Seed = 0) -> Array:
-        """Points that follow the fitted law more evenly than independent ones do."""
+        """Draw points that follow the fitted law more evenly than independent ones do.
+
+        Parameters
+        ----------
+        n_samples : int
+            The number of points.
+        random_state : int or numpy.random.Generator, default 0
+            Scrambles the Sobol sequence.
+
+        Returns
+        -------
+        array of shape (n_samples, p)
+            The points.
+        """
         check_is_fitted(self)
         count = self._count(n_samples)
         return self._generate(sobol_points(count, self.settings_.latent_dim, random_state))
 
     def plan(self, X: ArrayLike) -> tuple[Settings, Frame]:
-        """The settings and the frame that `fit(X)` would use."""
-        plan, _ = plan_fit(self.get_params(deep=False), as_points("X", X))
+        """Find what `fit(X)` would use, or refuse what it would refuse, without training.
+
+        Parameters
+        ----------
+        X : array or data frame of shape (n, p)
+            The data.
+
+        Returns
+        -------
+        settings : Settings
+            Every option, as resolved.
+        frame : object
+            The change of coordinates between the data and the networks.
+        """
+        plan, *_ = plan_fit(self._options(), as_points("X", X))
         return plan.settings, plan.frame
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the fitted estimator to one safetensors file. A function of n becomes its value."""
+        """Write the fit to one safetensors file, which holds no code.
+
+        A function of n becomes its value. Of your own modules the file keeps the weights.
+
+        Parameters
+        ----------
+        path : str or path
+            The file, which is replaced.
+        """
         check_is_fitted(self)
-        parameters = self.get_params(deep=False) | {"device": str(self.device)}
+        parameters = self._options() | {"device": str(self.device), "callback": None}
+        parameters |= {name: as_stored(parameters[name]) for name in _PLUGINS}
         if not isinstance(self.random_state, Integral):
             parameters["random_state"] = None
         if callable(self.blocks):
@@ -234,19 +377,54 @@ class MoMGAN(InStudies, BaseEstimator):  # type: ignore[misc]
             columns=list(getattr(self, "feature_names_in_", [])) or None,
             sampling_state=dict(self._sampling_rng.bit_generator.state),
         )
-        plan = Plan(self.settings_, self.frame_, self.snapping_, self.outliers_)
-        write_model(path, header, Trained(self.generator_layers_, self.critic_layers_), plan)
+        write_model(path, header, self._trained, self._plan)
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> Self:
-        """Open what `save` wrote. Sampling goes on where it was, and needs no GPU."""
-        header, trained, plan = read_model(path)
-        support = header.parameters["support"]
-        gan = cls(**header.parameters)
-        gan.support = support and tuple(support)
+    def load(
+        cls,
+        path: str | PathLike[str],
+        *,
+        generator: Callable[..., Any] | None = None,
+        critic: Callable[..., Any] | None = None,
+    ) -> Self:
+        """Open what `save` wrote. Sampling goes on where it was, and needs no GPU.
+
+        Parameters
+        ----------
+        path : str or path
+            The file.
+        generator, critic : torch.nn.Module or callable, optional
+            Your own modules, as `MoMGAN` was given them, to take the stored weights. Sampling
+            needs only the generator.
+
+        Returns
+        -------
+        MoMGAN
+            The fitted estimator.
+        """
+        modules: dict[str, Any] = {"generator": generator, "critic": critic}
+        header, trained, plan = read_model(path, modules)
+        given = header.parameters
+        for kind in "critic", "aggregator":
+            given[kind] = from_stored(kind, given.get(kind, "median"))
+        gan = cls(**given | {role: own for role, own in modules.items() if own is not None})
+        gan.support = given["support"] and tuple(given["support"])
         gan._adopt(trained, plan, 0, header.columns)
         gan._sampling_rng.bit_generator.state = header.sampling_state
         return gan
+
+    def _options(self) -> dict[str, Any]:
+        """A subclass may have other arguments than these."""
+        return {name: getattr(self, name) for name in MoMGAN._get_param_names()}
+
+    @property
+    def _plan(self) -> Plan:
+        return Plan(self.settings_, self.frame_, self.snapping_, self.outliers_)
+
+    @property
+    def _trained(self) -> Trained:
+        generator = self.generator_layers_ or self.generator_
+        return Trained(generator, self.critic_layers_ or self.critic_, self.history_)
 
     def _count(self, n_samples: int) -> int:
         count = whole_number("n_samples", n_samples)
@@ -255,70 +433,77 @@ class MoMGAN(InStudies, BaseEstimator):  # type: ignore[misc]
         return count
 
     def _generate(self, uniform: Array) -> Array:
-        frame = self.frame_
-        with one_torch_thread():
-            working = generate(self.generator_layers_, self.settings_, frame, uniform)
-        points = self.snapping_.apply(frame.from_working(working))
-        if self.settings_.confined and isinstance(frame, BoxFrame):
-            return points.clip(*self.snapping_.inside(frame.low, frame.high))
-        return points
+        return generated_points(self._trained.generator, self._plan, uniform)
 
     def _adopt(self, trained: Trained, plan: Plan, seed: int, columns: Any) -> None:
         self.settings_, self.frame_ = plan.settings, plan.frame
         self.snapping_, self.outliers_ = plan.snapping, plan.set_aside
-        self.generator_layers_, self.critic_layers_ = trained.generator, trained.critic
-        self._sampling_rng = np.random.default_rng(seed)
-        note_columns(self, len(trained.generator[-1][1]), columns)
+        self.generator_layers_, self.generator_ = _as_layers_or_module(trained.generator)
+        self.critic_layers_, self.critic_ = _as_layers_or_module(trained.critic)
+        self.history_ = trained.history
+        self._seed_sampling(seed)
+        note_columns(self, len(plan.snapping.whole), columns)
 
 
 def fit_stack(gans: Sequence[MoMGAN], data: Sequence[ArrayLike]) -> list[bool]:
-    """Fit each estimator to its own data set, all of one shape, side by side.
+    """Fit each estimator to its own data set, side by side, which is several times faster.
 
-    Says which converged; the others are left as they were. Members that differ only in K share one
-    stack. A result depends on its own data, seed and slot, and on the width of the stack, but not
-    on the other members' data or seeds.
+    Members that differ only in K share one stack. Those with a module or a callback of your own
+    train alone. A result depends on its own data, seed and slot, and on the width of the stack, but
+    not on the other members' data or seeds.
+
+    Parameters
+    ----------
+    gans : sequence of MoMGAN
+        The estimators.
+    data : sequence of arrays or data frames
+        A data set for each, all of one shape.
+
+    Returns
+    -------
+    list of bool
+        Which fits converged. The other estimators are left as they were.
     """
+    is_asked = any(gan.progress is True for gan in gans)
+    return [failure is None for failure in _fit_together(gans, data, is_asked)]
+
+
+def _fit_together(
+    gans: Sequence[MoMGAN], data: Sequence[ArrayLike], progress: ShowsProgress
+) -> list[DivergenceError | None]:
     point_sets = [as_points("X", X) for X in data]
     if len({points.shape for points in point_sets}) != 1 or len(gans) != len(data):
         raise ValueError(
             f"each of the {len(gans)} estimators needs a data set, all of one shape, "
             f"got {[points.shape for points in point_sets]}"
         )
-    pairs = zip(gans, point_sets, strict=True)
-    plans, doubted = zip(*(plan_fit(gan.get_params(False), x) for gan, x in pairs), strict=True)
-    for plan in plans:
-        check_stack_memory(plan.settings, len(point_sets[0]), point_sets[0].shape[1], len(gans))
+    planned = [plan_fit(gan._options(), x) for gan, x in zip(gans, point_sets, strict=True)]
+    n, p = point_sets[0].shape
+    for plan, parts, _ in planned:
+        check_stack_memory(plan.settings, parts, n, p, len(gans))
         check_device(plan.settings.device)
-    seeds = [int(random_generator(gan.random_state).integers(2**63)) for gan in gans]
-    working = list(map(training_points, point_sets, plans, doubted, strict=True))
-    # Members may differ in more than K, as with frame="auto". Each kind trains a whole stack, with
-    # copies of its first member in the others' slots.
-    kinds = [plan.settings.shared() for plan in plans]
-    stacks = {}
-    for kind in dict.fromkeys(kinds):
-        slots = [slot if own == kind else kinds.index(kind) for slot, own in enumerate(kinds)]
-        stacks[kind] = train(
-            [working[slot] for slot in slots],
-            [plans[slot].settings for slot in slots],
-            [seeds[slot] for slot in slots],
-            mixings_of([plans[slot].frame for slot in slots]),
+    members = [
+        Member(
+            plan,
+            parts,
+            training_points(x, plan, doubted),
+            draw_seed(gan.random_state),
+            gan.callback,
         )
-    members = [stacks[kind][slot] for slot, kind in enumerate(kinds)]
-    converged = [
-        _is_finite(trained, plan.settings, plan.frame)
-        for trained, plan in zip(members, plans, strict=True)
+        for gan, x, (plan, parts, doubted) in zip(gans, point_sets, planned, strict=True)
     ]
-    for slot, (trained, plan) in enumerate(zip(members, plans, strict=True)):
-        if converged[slot]:
-            name = getattr(data[slot], "name", None)
-            columns = getattr(data[slot], "columns", None if name is None else [name])
-            gans[slot]._adopt(trained, plan, seeds[slot], columns)
-    return converged
+    fits = train_members(members, progress)
+    failures = [
+        None if has_converged(trained, own.plan) else diverged(trained.history)
+        for trained, own in zip(fits, members, strict=True)
+    ]
+    for gan, X, own, trained, failure in zip(gans, data, members, fits, failures, strict=True):
+        if failure is None:
+            name = getattr(X, "name", None)
+            columns = getattr(X, "columns", None if name is None else [name])
+            gan._adopt(trained, own.plan, own.seed, columns)
+    return failures
 
 
-def _is_finite(trained: Trained, settings: Settings, frame: Frame) -> bool:
-    probe = generate(
-        trained.generator, settings, frame, sobol_points(_PROBE_POINTS, settings.latent_dim)
-    )
-    arrays = [probe, *(weights for weights, _ in trained.generator + (trained.critic or []))]
-    return all(np.isfinite(array).all() for array in arrays)
+def _as_layers_or_module(network: Any) -> tuple[Any, Any]:
+    return (network, None) if isinstance(network, list) else (None, network)

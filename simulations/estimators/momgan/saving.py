@@ -1,19 +1,24 @@
 """A fitted generator's file: safetensors arrays, with the rest as JSON in its header."""
 
+from collections.abc import Mapping
 from dataclasses import fields
 from os import PathLike
 from typing import Any, Literal
 
 import numpy as np
+import torch
 from pydantic import BaseModel
+from torch import nn
 
+from simulations.estimators.history import history_arrays, stored_history
 from simulations.estimators.momgan.planning.frame import BoxFrame, Frame, QuantileFrame
 from simulations.estimators.momgan.planning.plan import Plan
 from simulations.estimators.momgan.planning.snapping import Snapping
 from simulations.estimators.momgan.settings import Settings
+from simulations.estimators.momgan.training.generator import arrays_of
 from simulations.estimators.momgan.training.trainer import Trained
 from simulations.io.array_files import read_arrays, write_arrays
-from simulations.nn.networks import Layer
+from simulations.nn.modules import built_module, seeded_torch
 
 _FRAMES: dict[str, type[Frame]] = {"box": BoxFrame, "quantile": QuantileFrame}
 
@@ -30,31 +35,54 @@ def write_model(path: str | PathLike[str], header: Header, trained: Trained, pla
     arrays: dict[str, Any] = {"outliers": plan.set_aside}
     for name, part in ("frame", plan.frame), ("snapping", plan.snapping):
         arrays |= {f"{name}.{field.name}": getattr(part, field.name) for field in fields(part)}
-    for network, layers in ("generator", trained.generator), ("critic", trained.critic or []):
-        for index, (weights, biases) in enumerate(layers):
-            arrays |= {f"{network}.{index}.weights": weights, f"{network}.{index}.biases": biases}
-    write_arrays(path, header, arrays)
+    for role, network in ("generator", trained.generator), ("critic", trained.critic):
+        arrays |= {f"{role}.{name}": array for name, array in arrays_of(network).items()}
+    write_arrays(path, header, arrays | history_arrays(trained.history))
 
 
-def read_model(path: str | PathLike[str]) -> tuple[Header, Trained, Plan]:
+def read_model(
+    path: str | PathLike[str], modules: Mapping[str, Any]
+) -> tuple[Header, Trained, Plan]:
+    """`modules` has the user's "generator" and "critic", or None, to put stored weights in."""
     header, arrays = read_arrays(path, Header, "MoMGAN")
-
-    def layers(network: str) -> list[Layer]:
-        count = sum(name.startswith(network) for name in arrays) // 2
-        return [
-            (arrays[f"{network}.{i}.weights"], arrays[f"{network}.{i}.biases"])
-            for i in range(count)
-        ]
 
     def part(name: str, kind: Any) -> Any:
         return kind(*(arrays[f"{name}.{field.name}"] for field in fields(kind)))
 
-    trained = Trained(layers("generator"), layers("critic") or None)
+    def network(role: str) -> Any:
+        prefix = f"{role}.module."
+        state = {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
+        if modules[role] is not None:
+            return _filled_module(role, modules[role], len(snapping.whole), state)
+        count = 0 if state else sum(name.startswith(f"{role}.") for name in arrays) // 2
+        layers = [
+            (arrays[f"{role}.{i}.weights"], arrays[f"{role}.{i}.biases"]) for i in range(count)
+        ]
+        return layers or None
+
     if "screen" in header.parameters:
         snapping, set_aside = part("snapping", Snapping), arrays["outliers"]
     else:
         # Such a file comes from a fit that neither screened nor snapped, and does not record n.
         header.parameters |= {"screen": False, "snap": False}
-        snapping, set_aside = Snapping.none(len(trained.generator[-1][1])), np.zeros(0, dtype=bool)
+        p = len(arrays[f"generator.{header.settings.generator_depth}.biases"])
+        snapping, set_aside = Snapping.none(p), np.zeros(0, dtype=bool)
+    trained = Trained(network("generator"), network("critic"), stored_history(arrays))
+    if trained.generator is None:
+        raise ValueError(
+            f"{str(path)!r} holds the weights of your {header.settings.generator} but not its "
+            "code; give the module, or what makes it, as `generator`"
+        )
     frame = part("frame", _FRAMES[header.settings.frame])
     return header, trained, Plan(header.settings, frame, snapping, set_aside)
+
+
+def _filled_module(role: str, given: Any, p: int, state: dict[str, Any]) -> nn.Module:
+    with seeded_torch(0, torch.device("cpu")):
+        module = built_module(role, given, p)
+    try:
+        module.load_state_dict({name: torch.tensor(array) for name, array in state.items()})
+    except RuntimeError as error:
+        cause = " ".join(str(error).split())[:300]
+        raise ValueError(f"the {role} must be the module that was saved: {cause}") from None
+    return module.eval()

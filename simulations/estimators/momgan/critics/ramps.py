@@ -30,6 +30,14 @@ def ramp_sums(ramp: Tensor, height: Tensor, bounded: bool) -> Tensor:
     return heights.sub_(counts.cumsum(2)).add_(ramp.shape[2]).flatten(1)
 
 
+def weighted_ramp_means(ramp: Tensor, height: Tensor, weights: Tensor) -> Tensor:
+    """Like `ramp_sums`, for points with `weights` (replicas, points) that add up to 1."""
+    masses, heights = height.new_zeros(2, *ramp.shape[:2], RAMPS).unbind()
+    masses.scatter_add_(2, ramp, weights[:, None].expand_as(height))
+    heights.scatter_add_(2, ramp, height * weights[:, None])
+    return heights.sub_(masses.cumsum(2)).add_(1).flatten(1)
+
+
 def direction_fans(p: int, directions: int) -> Array:
     """Unit vectors (fans, directions per step, p), rounded up to whole fans. Steps take turns."""
     if p == 1:

@@ -1,4 +1,4 @@
-"""The median block of the ridge critic, in a time that does not grow with n."""
+"""The blocks of the ridge critic, in a time that does not grow with n."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -10,8 +10,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-from simulations.aggregators.median import StackedMedians, median_block
-from simulations.estimators.momgan.critics.ramps import RAMPS, locate, ramp_sums
+from simulations.aggregators.weighing import Aggregator, Weigher
+from simulations.estimators.momgan.critics.ramps import (
+    RAMPS,
+    locate,
+    ramp_sums,
+    weighted_ramp_means,
+)
 from simulations.estimators.momgan.settings import Settings
 from simulations.estimators.momgan.training.batches import (
     Rngs,
@@ -31,12 +36,16 @@ _ROWS_A_STEP = 4096
 
 
 class RidgeBlocks(Protocol):
-    def median(self, fan: int, slopes: Tensor, rate: float) -> Tensor:
-        """The mean ramps of each replica's block on which the critic's mean is the median."""
+    def aggregate(self, fan: int, slopes: Tensor, rate: float) -> Tensor:
+        """Each replica's mean ramps over its blocks, as their scores weight them."""
 
 
 def ridge_blocks(
-    data: Sequence[Array], members: Sequence[Settings], rngs: Rngs, axes: Tensor
+    data: Sequence[Array],
+    members: Sequence[Settings],
+    rngs: Rngs,
+    axes: Tensor,
+    aggregator: Aggregator,
 ) -> RidgeBlocks:
     """`axes` has shape (fans, replicas, directions per step, p)."""
     slots: dict[tuple[int, int] | None, list[int]] = {}
@@ -45,7 +54,11 @@ def ridge_blocks(
         slots.setdefault(shape, []).append(slot)
     parts = [
         (TabulatedBlocks if shape is None else DrawnBlocks)(
-            [data[s] for s in own], [members[s] for s in own], [rngs[s] for s in own], axes[:, own]
+            [data[s] for s in own],
+            [members[s] for s in own],
+            [rngs[s] for s in own],
+            axes[:, own],
+            aggregator,
         )
         for shape, own in slots.items()
     ]
@@ -53,7 +66,7 @@ def ridge_blocks(
 
 
 class _MixedBlocks:
-    """For a stack whose replicas find their medians in different ways."""
+    """For a stack whose replicas score their blocks in different ways."""
 
     def __init__(
         self, parts: Sequence[RidgeBlocks], slots: list[list[int]], device: torch.device
@@ -62,9 +75,9 @@ class _MixedBlocks:
         self._by_part = torch.as_tensor(np.concatenate(slots), device=device)
         self._by_slot = self._by_part.argsort()
 
-    def median(self, fan: int, slopes: Tensor, rate: float) -> Tensor:
+    def aggregate(self, fan: int, slopes: Tensor, rate: float) -> Tensor:
         pairs = zip(self._parts, torch.split(slopes[self._by_part], self._counts), strict=True)
-        return torch.cat([part.median(fan, own, rate) for part, own in pairs])[self._by_slot]
+        return torch.cat([part.aggregate(fan, own, rate) for part, own in pairs])[self._by_slot]
 
 
 def table_rows(n: int, settings: Settings) -> int:
@@ -77,14 +90,19 @@ class TabulatedBlocks:
     """Sums each small group's ramps once. Reshuffling deals the groups into blocks."""
 
     def __init__(
-        self, data: Sequence[Array], members: Sequence[Settings], rngs: Rngs, axes: Tensor
+        self,
+        data: Sequence[Array],
+        members: Sequence[Settings],
+        rngs: Rngs,
+        axes: Tensor,
+        aggregator: Aggregator,
     ) -> None:
         self._settings, device = members[0], axes.device
-        self._medians = StackedMedians([own.blocks for own in members])
+        self._weigher = Weigher(aggregator, [own.blocks for own in members])
         self._replicas = torch.arange(len(data), device=device)
         tables, deals, first = [], [], 0
         # A replica with fewer blocks than the others gets empty ones.
-        groups_in = np.zeros((len(data), self._medians.most), np.int64)
+        groups_in = np.zeros((len(data), self._weigher.most), np.int64)
         for slot, (points, own, rng) in enumerate(zip(data, members, rngs, strict=True)):
             n, groups = len(points), _group_count(len(points), own)
             used = n if _is_reshuffled(own) else n - n % own.blocks
@@ -97,13 +115,15 @@ class TabulatedBlocks:
         self._deals = joined_stream(rngs, deals, np.hstack, device)
         self._starts = torch.as_tensor(groups_in.cumsum() - groups_in.ravel(), device=device)
 
-    def median(self, fan: int, slopes: Tensor, rate: float) -> Tensor:
+    def aggregate(self, fan: int, slopes: Tensor, rate: float) -> Tensor:
         sums = embedding_bag(next(self._deals), self._tables[fan], self._starts, mode="sum")
-        sums = sums.view(len(slopes), self._medians.most, -1)
+        sums = sums.view(len(slopes), self._weigher.most, -1)
         ramps, overshoot, size = sums[..., :-2], sums[..., -2], sums[..., -1]
         scores = (ramps * slopes.flatten(1)[:, None]).sum(2).div_(size)
-        median = self._medians(_foreseen(scores, overshoot / size, rate, self._settings))
-        chosen = sums[self._replicas, median]
+        scores = _foreseen(scores, overshoot / size, rate, self._settings)
+        if not self._weigher.chooses_one:
+            return (ramps * (self._weigher.weights(scores) / size)[..., None]).sum(1)
+        chosen = sums[self._replicas, self._weigher.choose(scores)]
         return chosen[:, :-2] / chosen[:, -1:]
 
     def _group_table(self, points: Tensor, axes: Tensor, groups: int) -> Tensor:
@@ -129,7 +149,12 @@ class DrawnBlocks:
     """For blocks too many to tabulate: scores the points of a random few at each step."""
 
     def __init__(
-        self, data: Sequence[Array], members: Sequence[Settings], rngs: Rngs, axes: Tensor
+        self,
+        data: Sequence[Array],
+        members: Sequence[Settings],
+        rngs: Rngs,
+        axes: Tensor,
+        aggregator: Aggregator,
     ) -> None:
         self._settings, self._axes, device = members[0], axes, axes.device
         orders = [
@@ -138,13 +163,14 @@ class DrawnBlocks:
         ]
         self._points = as_batch([x[order] for x, order in zip(data, orders, strict=True)], device)
         self._overshoots = _overshoot(self._points)
+        self._weigher = Weigher(aggregator, [_drawn_shape(len(data[0]), members[0].blocks)[0]])
         self._replicas = torch.arange(len(data), device=device)
         draws = [
             partial(_draw, own, len(points)) for points, own in zip(data, members, strict=True)
         ]
         self._rows = joined_stream(rngs, draws, partial(np.stack, axis=1), device)
 
-    def median(self, fan: int, slopes: Tensor, rate: float) -> Tensor:
+    def aggregate(self, fan: int, slopes: Tensor, rate: float) -> Tensor:
         rows = next(self._rows)
         flat = rows.flatten(1)
         points = self._points.gather(2, flat[:, None].expand(-1, self._points.shape[1], -1))
@@ -155,9 +181,13 @@ class DrawnBlocks:
         values = below.gather(2, ramp).addcmul_(slopes.gather(2, ramp), height).sum(1)
         overshoots = self._overshoots.gather(1, flat)
         means = (x.view(rows.shape).mean(2) for x in (values, overshoots))
-        median = median_block(_foreseen(next(means), next(means), rate, self._settings))
+        scores = _foreseen(next(means), next(means), rate, self._settings)
+        if not self._weigher.chooses_one:
+            weights = self._weigher.weights(scores).repeat_interleave(rows.shape[2], 1)
+            return weighted_ramp_means(ramp, height, weights / rows.shape[2])
+        chosen = self._weigher.choose(scores)
         ramp, height = (
-            x.view(*x.shape[:2], *rows.shape[1:])[self._replicas, :, median] for x in (ramp, height)
+            x.view(*x.shape[:2], *rows.shape[1:])[self._replicas, :, chosen] for x in (ramp, height)
         )
         return ramp_sums(ramp, height, self._settings.bounded).div_(rows.shape[2])
 
@@ -189,7 +219,7 @@ def _draw(settings: Settings, n: int, rng: np.random.Generator, count: int) -> R
 
 def _foreseen(scores: Tensor, overshoots: Tensor, rate: float, settings: Settings) -> Tensor:
     # A step towards a block with far points steepens the end ramps, and so raises that block's own
-    # score. Counting the rise now keeps it from passing for the median when those slopes cross 0.
+    # score. Counting the rise now keeps it from seeming central when those slopes cross 0.
     return scores if settings.bounded else scores + rate * overshoots.square()
 
 

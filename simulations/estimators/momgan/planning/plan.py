@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import torch
 
-from simulations.estimators.momgan.critics.ramps import RAMPS
-from simulations.estimators.momgan.critics.ridge_blocks import table_rows
+from simulations.aggregators.weighing import chooses_one, rehearse
+from simulations.devices import one_torch_thread
+from simulations.estimators.history import check_observers
+from simulations.estimators.momgan.parts import Parts
 from simulations.estimators.momgan.planning.defence import Defence, plan_defence
 from simulations.estimators.momgan.planning.frame import (
     BoxFrame,
@@ -16,10 +19,15 @@ from simulations.estimators.momgan.planning.frame import (
     far_values,
     fills_box,
 )
+from simulations.estimators.momgan.planning.options import allows_quantiles, resolve_settings
 from simulations.estimators.momgan.planning.snapping import Snapping
-from simulations.estimators.momgan.settings import Settings, resolve_settings
-from simulations.screening.rows import check_table_size
-from simulations.validation import Array, Mask, check_flag, check_keys, check_memory
+from simulations.estimators.momgan.settings import Settings
+from simulations.estimators.momgan.training.generator import Fitted, generate, generator_module
+from simulations.estimators.plugins import name_of
+from simulations.nn.modules import seeded_torch
+from simulations.nn.networks import network_bytes
+from simulations.screening.rows import allowance_of, check_table_size
+from simulations.validation import Array, Mask, check_flag, check_keys, check_memory, whole_number
 
 _LARGEST_VALUE = 1e300
 
@@ -32,24 +40,33 @@ class Plan:
     set_aside: Mask
 
 
-def plan_fit(parameters: Mapping[str, Any], points: Array) -> tuple[Plan, Mask]:
-    """The plan, and the rows that its frame doubts. `parameters` are those of a `MoMGAN`."""
+def plan_fit(parameters: Mapping[str, Any], points: Array) -> tuple[Plan, Parts, Mask]:
+    """The plan, its parts, and the rows that its frame doubts. `parameters` are a `MoMGAN`'s."""
     n, p = points.shape
     check_table_size(points)
     if np.median(np.abs(points), axis=0).max() > _LARGEST_VALUE:
         raise ValueError(f"the bulk of X must lie within ±{_LARGEST_VALUE:g}; rescale it")
     options = {name: value for name, value in parameters.items() if name != "random_state"}
+    check_observers(options.pop("callback"), options.pop("progress"))
+    parts = Parts.of(options)
+    options |= {name: name_of(options[name]) for name in ("critic", "aggregator")}
+    if parts.generator is not None:
+        given = options["latent_dim"] and whole_number("latent_dim", options["latent_dim"])
+        with seeded_torch(0, torch.device("cpu")):
+            options["latent_dim"] = generator_module(parts.generator, p, given)[1]
+        options["generator"] = name_of(parts.generator)
     support, snap = options.pop("support"), options.pop("snap")
     snaps = _is_auto(snap) or check_flag("snap, unless it is 'auto',", snap)
-    screen = check_flag("screen", options.pop("screen"))
+    screen, outliers = check_flag("screen", options.pop("screen")), options.pop("outliers")
     check_keys("MoMGAN", [str(options["frame"])], ["auto", "box", "quantile"], noun="frame")
-    defence = plan_defence(points, options["blocks"], options.pop("outliers"), screen)
+    defence = plan_defence(points, options["blocks"], outliers, screen)
+    _check_aggregator(parts.aggregator, defence.blocks, 0 if screen else allowance_of(outliers, n))
     trusted = points[~defence.doubted]
     options["confined"] = support is not None
     if _is_auto(options["frame"]):
-        options["frame"] = _frame_for(trusted, defence, options)
-    settings = _settings_for(options, defence, n, p)
-    check_stack_memory(settings, n, p, replicas=1)
+        options["frame"] = _frame_for(trusted, defence, options, parts)
+    settings = _settings_for(options, parts, defence, n, p)
+    check_stack_memory(settings, parts, n, p, replicas=1)
 
     frame: Frame
     if settings.frame == "quantile":
@@ -63,7 +80,7 @@ def plan_fit(parameters: Mapping[str, Any], points: Array) -> tuple[Plan, Mask]:
         if not ((frame.low <= points) & (points <= frame.high)).all(axis=1).any():
             raise ValueError(f"support must hold some of the data, got {support!r}")
     snapping = Snapping.of(trusted) if snaps else Snapping.none(p)
-    return Plan(settings, frame, snapping, defence.set_aside), defence.doubted
+    return Plan(settings, frame, snapping, defence.set_aside), parts, defence.doubted
 
 
 def training_points(points: Array, plan: Plan, doubted: Mask) -> Array:
@@ -77,54 +94,54 @@ def training_points(points: Array, plan: Plan, doubted: Mask) -> Array:
     return working
 
 
-def _frame_for(trusted: Array, defence: Defence, options: Mapping[str, Any]) -> str:
-    p = trusted.shape[1]
-    if (
-        options["confined"]
-        or options["critic"] == "clipped"
-        or options["latent_dim"] not in (None, p)
-    ):
+def generated_points(generator: Fitted, plan: Plan, uniform: Array) -> Array:
+    """Points in the data's own coordinates, from uniform points (n, latent dimension)."""
+    with one_torch_thread():
+        working = generate(generator, plan.settings, plan.frame, uniform)
+    points = plan.snapping.apply(plan.frame.from_working(working))
+    if plan.settings.confined and isinstance(plan.frame, BoxFrame):
+        return points.clip(*plan.snapping.inside(plan.frame.low, plan.frame.high))
+    return points
+
+
+def check_stack_memory(settings: Settings, parts: Parts, n: int, p: int, replicas: int) -> None:
+    s, replicas = settings, 1 if parts.needs_autograd else replicas
+    generator = network_bytes(
+        s.latent_dim + p, s.generator_width, s.generator_depth, s.latent_batch
+    )
+    # Random batches are drawn 32 at a time, and copied once.
+    latents = s.latent_dim * (256 * s.latent_batch + 48 * (s.fixed_latents or 0))
+    what = "this fit" if replicas == 1 else f"a stack of {replicas} such fits"
+    check_memory(what, replicas * (80 * n * p + generator + latents + parts.critic.memory(s, n, p)))
+
+
+def _check_aggregator(aggregator: Any, blocks: int, outliers: int | None) -> None:
+    """`outliers` is the number that the aggregator alone is told to withstand."""
+    most = aggregator.withstands(blocks) if hasattr(aggregator, "withstands") else blocks
+    if outliers and most < outliers:
+        raise ValueError(
+            f"without screening the aggregator must withstand {outliers} spoilt blocks, but "
+            f"{name_of(aggregator)} withstands {most} of K = {blocks}; give more blocks or another "
+            "aggregator"
+        )
+    if not chooses_one(aggregator):
+        rehearse(aggregator, blocks)
+
+
+def _frame_for(trusted: Array, defence: Defence, options: Mapping[str, Any], parts: Parts) -> str:
+    if not allows_quantiles(options, parts, trusted.shape[1]):
         return "box"
     bulk = trusted[~far_values(trusted).any(axis=1)] if defence.blocks == 1 else trusted
     return "box" if fills_box(bulk) else "quantile"
 
 
-def _settings_for(options: dict[str, Any], defence: Defence, n: int, p: int) -> Settings:
-    settings = resolve_settings(options | {"blocks": defence.blocks}, n, p)
-    if settings.critic == "ridge":
-        return settings
-    # Rounding follows a stack's longest block, and must not follow the other members' data.
-    longest = resolve_settings(options | {"blocks": defence.fewest_blocks}, n, p).batch_block(n)
-    return settings.model_copy(update={"block_places": longest})
-
-
-def check_stack_memory(settings: Settings, n: int, p: int, replicas: int) -> None:
-    s = settings
-    generator = _network_bytes(
-        s.latent_dim + p, s.generator_width, s.generator_depth, s.latent_batch
-    )
-    # Random batches are drawn 32 at a time, and copied once.
-    latents = s.latent_dim * (256 * s.latent_batch + 48 * (s.fixed_latents or 0))
-    if s.critic == "ridge":
-        critic = 4 * RAMPS * table_rows(n, s) + s.directions * (40 * p + 16 * 1024)
-    else:
-        batch = min(s.batch_size, n) + s.latent_batch
-        # The generator makes all of a step's practice batches in one pass.
-        units = s.latent_dim + p + s.generator_width * s.generator_depth
-        practice = 8 * units * s.latent_batch * s.critic_steps
-        critic = _network_bytes(p, s.critic_width, s.critic_depth, batch) + practice
-        critic += 16 * s.blocks * s.block_places
-    what = "this fit" if replicas == 1 else f"a stack of {replicas} such fits"
-    check_memory(what, replicas * (_data_bytes(n, p) + generator + latents + critic))
-
-
-def _data_bytes(n: int, p: int) -> int:
-    return 80 * n * p
-
-
-def _network_bytes(ends: int, width: int, depth: int, batch: int) -> int:
-    """Parameters with their optimiser's copies, and a batch's activations with their gradients."""
-    return 56 * width * (ends + (depth - 1) * width) + 16 * batch * (ends + width * depth)
+def _settings_for(
+    options: dict[str, Any], parts: Parts, defence: Defence, n: int, p: int
+) -> Settings:
+    settings = fewest = resolve_settings(options | {"blocks": defence.blocks}, parts, n, p)
+    if parts.mixes_blocks and defence.fewest_blocks != defence.blocks:
+        fewest = resolve_settings(options | {"blocks": defence.fewest_blocks}, parts, n, p)
+    return parts.critic.checked(settings, n, p, fewest)
 
 
 def _is_auto(option: object) -> bool:

@@ -19,6 +19,8 @@ from simulations.validation import Array
 Rngs = Sequence[np.random.Generator]
 Draw = Callable[[np.random.Generator, int], NDArray[Any]]
 Join = Callable[[list[NDArray[Any]]], NDArray[Any]]
+Reshuffle = Callable[[Array, int, int], tuple[Array, Draw]]
+"""From points, K and a block's size: the points in some order, and a draw of their rows."""
 
 _CHUNK = 32
 _BITS = 23
@@ -39,8 +41,8 @@ def joined_stream(
 
 
 def latents_from_uniform(uniform: Array, settings: Settings) -> Array:
-    """Standard normal for Algorithm 1, and uniform on [-1, 1] otherwise."""
-    return special.ndtri(uniform) if settings.critic == "clipped" else 2 * uniform - 1
+    """Standard normal, or uniform on [-1, 1]."""
+    return special.ndtri(uniform) if settings.latents == "gaussian" else 2 * uniform - 1
 
 
 def latent_batches(settings: Settings, rngs: Rngs) -> Iterator[Tensor]:
@@ -58,7 +60,7 @@ def latent_batches(settings: Settings, rngs: Rngs) -> Iterator[Tensor]:
             [lambda rng, count: stratified_rows(rng, count, m, 1, min(size, m))] * len(rngs),
             device,
         )
-    if settings.critic == "clipped":
+    if settings.latents == "gaussian":
         return stream(
             rngs,
             lambda rng, count: rng.standard_normal((count, dimension, size), np.float32),
@@ -68,35 +70,53 @@ def latent_batches(settings: Settings, rngs: Rngs) -> Iterator[Tensor]:
 
 
 def real_batches(
-    data: Sequence[Array], members: Sequence[Settings], rngs: Rngs
+    data: Sequence[Array], members: Sequence[Settings], rngs: Rngs, reshuffle: Reshuffle
 ) -> Iterator[Tensor]:
     """Batches (replicas, p, K · size) of data, block after block, and filled up to the longest."""
-    point_sets, draws = zip(*map(_real_draw, data, members, rngs, strict=True), strict=True)
+    point_sets, draws = zip(
+        *(
+            reshuffle(points, own.blocks, own.batch_block(len(points)))
+            if own.partition == "reshuffled"
+            else _fixed_blocks(points, own, rng)
+            for points, own, rng in zip(data, members, rngs, strict=True)
+        ),
+        strict=True,
+    )
     return _batches(point_sets, rngs, draws, torch.device(members[0].device))
 
 
-def _real_draw(points: Array, settings: Settings, rng: np.random.Generator) -> tuple[Array, Draw]:
-    """One replica's points, in the order that its draw of rows refers to."""
-    (n, p), blocks = points.shape, settings.blocks
-    length, size = n // blocks, settings.batch_block(n)
+def shuffled_rows(points: Array, blocks: int, size: int) -> tuple[Array, Draw]:
+    """Each batch is the start of a shuffle, as in Algorithm 1."""
+    n = len(points)
 
-    def from_fixed_blocks(rng: np.random.Generator, count: int) -> NDArray[np.int64]:
-        within = stratified_rows(rng, count * blocks, length, 1, size).reshape(count, blocks, size)
-        return np.asarray(within + length * np.arange(blocks)[:, None])
-
-    def from_shuffles(rng: np.random.Generator, count: int) -> NDArray[np.int64]:
+    def draw(rng: np.random.Generator, count: int) -> NDArray[np.int64]:
         # A row drawn twice would let one outlier spoil two blocks.
         per_shuffle = min(count, n // (blocks * size))
         shuffles = rng.random((-(-count // per_shuffle), per_shuffle * blocks * size))
         return _distinct_rows(shuffles, n).reshape(-1, blocks * size)[:count]
 
-    if settings.partition != "reshuffled":
-        cut = points[block_order(n, settings.partition, rng)[: blocks * length]]
-        ordered = [in_spatial_order(block) for block in cut.reshape(blocks, -1, p)]
-        return np.concatenate(ordered), from_fixed_blocks
-    if settings.critic == "clipped":
-        return points, from_shuffles
-    return in_spatial_order(points), partial(stratified_rows, n=n, blocks=blocks, size=size)
+    return points, draw
+
+
+def rows_spread_in_space(points: Array, blocks: int, size: int) -> tuple[Array, Draw]:
+    """Each block has a row from every part of the data."""
+    return in_spatial_order(points), partial(
+        stratified_rows, n=len(points), blocks=blocks, size=size
+    )
+
+
+def _fixed_blocks(
+    points: Array, settings: Settings, rng: np.random.Generator
+) -> tuple[Array, Draw]:
+    (n, p), blocks = points.shape, settings.blocks
+    length, size = n // blocks, settings.batch_block(n)
+
+    def draw(rng: np.random.Generator, count: int) -> NDArray[np.int64]:
+        within = stratified_rows(rng, count * blocks, length, 1, size).reshape(count, blocks, size)
+        return np.asarray(within + length * np.arange(blocks)[:, None])
+
+    cut = points[block_order(n, settings.partition, rng)[: blocks * length]]
+    return np.concatenate([in_spatial_order(block) for block in cut.reshape(blocks, -1, p)]), draw
 
 
 def sobol_latents(rngs: Rngs, dimension: int, size: int, device: torch.device) -> Iterator[Tensor]:

@@ -1,20 +1,27 @@
 """The generator, in working coordinates."""
 
+import copy
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
-import numpy as np
 import torch
 from scipy import special
-from torch import Tensor
+from torch import Tensor, nn
 
+from simulations.estimators.momgan.parts import Parts
 from simulations.estimators.momgan.planning.frame import EDGE_SCORE, Frame, QuantileFrame
 from simulations.estimators.momgan.settings import Settings
-from simulations.estimators.momgan.training.batches import as_batch, latents_from_uniform
-from simulations.nn.networks import Layer, StackedNetwork, plain_layers, spread_layers
+from simulations.estimators.momgan.training.batches import Rngs, as_batch, latents_from_uniform
+from simulations.nn.modules import ModuleNetwork, built_module, output_width
+from simulations.nn.networks import Layer, StackedNetwork
 from simulations.validation import Array
 
 _CHUNK = 4096
 _LAST = 1 - 2.0**-23
+
+type Fitted = list[Layer] | nn.Module
+"""A trained network: the layers of ours, or a user's module."""
 
 
 class StackedGenerator:
@@ -24,7 +31,10 @@ class StackedGenerator:
     """
 
     def __init__(
-        self, network: StackedNetwork, settings: Settings, mixings: Sequence[Array] = ()
+        self,
+        network: StackedNetwork | ModuleNetwork,
+        settings: Settings,
+        mixings: Sequence[Array] = (),
     ) -> None:
         self.network = network
         self._skip, self._confined = settings.skip, settings.confined
@@ -57,17 +67,48 @@ class StackedGenerator:
         self.network.store_gradient(self._inputs, deltas)
 
 
-def initial_layers(p: int, settings: Settings, rng: np.random.Generator) -> list[Layer]:
-    """With a skip connection, an annealed generator starts as the identity."""
+def first_network(p: int, settings: Settings, parts: Parts, rngs: Rngs) -> Any:
+    device = torch.device(settings.device)
+    if parts.generator is not None:
+        module, _ = generator_module(parts.generator, p, settings.latent_dim)
+        return ModuleNetwork(module.train(), device)
     sizes = [settings.latent_dim, *[settings.generator_width] * settings.generator_depth, p]
-    if settings.critic == "clipped":
-        return plain_layers(sizes, rng)
-    return spread_layers(sizes, rng, hidden_gain=2, output_gain=0 if settings.skip else 1)
+    layers = [parts.critic.first_layers(sizes, settings.skip, rng) for rng in rngs]
+    return StackedNetwork(layers, device)
 
 
-def generate(layers: list[Layer], settings: Settings, frame: Frame, uniform: Array) -> Array:
+def generator_module(given: Any, p: int, latent_dim: int | None) -> tuple[nn.Module, int]:
+    """The user's generator and the dimension of its latents: by default p, or its first layer's."""
+    module = built_module("generator", given, p)
+    widths = [own.in_features for own in module.modules() if isinstance(own, nn.Linear)]
+    *likelier, last = [latent_dim] if latent_dim else dict.fromkeys([p, *filter(None, widths[:1])])
+    for dimension in likelier:
+        with suppress(ValueError):
+            return generator_module(module, p, dimension)
+    advice = "; give latent_dim if its input has another size"
+    if (width := output_width("generator", module, last, advice)) != p:
+        raise ValueError(f"the generator must give the data's {p} column(s), got {width}")
+    return module, last
+
+
+def arrays_of(network: Fitted | None) -> dict[str, Any]:
+    """Its weights, under the names that a model's file has for them."""
+    if isinstance(network, nn.Module):
+        return {f"module.{name}": own.numpy() for name, own in network.state_dict().items()}
+    return {
+        f"{index}.{name}": array
+        for index, layer in enumerate(network or [])
+        for name, array in zip(("weights", "biases"), layer, strict=True)
+    }
+
+
+def generate(fitted: Fitted, settings: Settings, frame: Frame, uniform: Array) -> Array:
     """Points (n, p) in working coordinates, from uniform points (n, latent dimension)."""
-    network = StackedNetwork([layers], torch.device("cpu"))
+    cpu = torch.device("cpu")
+    if isinstance(fitted, nn.Module):
+        network: Any = ModuleNetwork(copy.deepcopy(fitted), cpu)
+    else:
+        network = StackedNetwork([fitted], cpu)
     generator = StackedGenerator(network, settings, mixings_of([frame]))
     latents = as_batch([latents_from_uniform(uniform, settings)], torch.device("cpu"))
     points = [generator.forward(batch) for batch in torch.split(latents, _CHUNK, dim=2)]

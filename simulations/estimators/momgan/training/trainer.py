@@ -1,96 +1,109 @@
-"""The one training loop: a stack of independent MoM-GANs that share all settings but K."""
+"""The training loop, for a stack of replicas that share all their settings but K."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
 from simulations.devices import one_torch_thread, repeatable
-from simulations.estimators.momgan.critics.networks import ClippedCritic, DeepCritic
-from simulations.estimators.momgan.critics.ridge import RidgeCritic
+from simulations.estimators.history import history_frame, is_recorded
+from simulations.estimators.momgan.parts import Parts
 from simulations.estimators.momgan.settings import Settings
-from simulations.estimators.momgan.training.batches import Rngs, latent_batches
-from simulations.estimators.momgan.training.generator import StackedGenerator, initial_layers
-from simulations.nn.networks import Layer, StackedNetwork
-from simulations.nn.optimisers import Adam, RMSProp, project_weights
+from simulations.estimators.momgan.training.batches import latent_batches
+from simulations.estimators.momgan.training.generator import Fitted, StackedGenerator, first_network
+from simulations.nn.modules import seeded_torch
+from simulations.nn.optimisers import project_weights
 from simulations.validation import Array
 
 _WARM_UP_STEPS = 50
 _DECAY_SHARE = 2 / 3
 _AVERAGED_SHARE = 0.2
 
-
-class Critic(Protocol):
-    practice_batches: int
-    """How many generated batches it learns from at each step, besides the one that it judges."""
-
-    def respond(self, practice: Sequence[Tensor], fake: Tensor, pace: float) -> Tensor:
-        """Learn at `pace` times the full rate, and give the critic's gradient at `fake`."""
-
-
-@dataclass(frozen=True)
-class _Recipe:
-    critic: Callable[[Sequence[Array], Sequence[Settings], Rngs], Critic]
-    optimiser: Callable[[StackedNetwork], RMSProp]
-    anneals: bool
-
-
-_RECIPES = {
-    "ridge": _Recipe(RidgeCritic, lambda network: Adam(network, momentum=0.9), anneals=True),
-    "deep": _Recipe(DeepCritic, lambda network: Adam(network, 0, optimistic=True), anneals=True),
-    "clipped": _Recipe(ClippedCritic, RMSProp, anneals=False),
-}
+type Observer = Callable[[dict[str, float], Callable[[], Fitted]], bool]
+"""Sees the first replica's newest row of history and can get its generator. True stops the fit."""
 
 
 @dataclass(frozen=True)
 class Trained:
-    generator: list[Layer]
-    critic: list[Layer] | None
+    generator: Fitted
+    critic: Fitted | None
+    history: pd.DataFrame = field(default_factory=lambda: history_frame([]))
 
 
 def train(
     data: Sequence[Array],
     members: Sequence[Settings],
     seeds: Sequence[int],
+    parts: Parts,
     mixings: Sequence[Array] = (),
+    observer: Observer | None = None,
 ) -> list[Trained]:
     """Train one replica on each data set (n, p), in working coordinates, from its own seed."""
-    settings = members[0]
-    recipe, device = _RECIPES[settings.critic], torch.device(settings.device)
+    settings, recipe = members[0], parts.critic
+    steps, device = settings.steps, torch.device(settings.device)
     generator_rngs, latent_rngs, critic_rngs = zip(
         *(np.random.default_rng(seed).spawn(3) for seed in seeds), strict=True
     )
-    with one_torch_thread(), repeatable(device), torch.inference_mode():
-        p = data[0].shape[1]
-        network = StackedNetwork([initial_layers(p, settings, r) for r in generator_rngs], device)
+    with ExitStack() as stack:
+        for context in _contexts(parts, seeds[0], device):
+            stack.enter_context(context)
+        network = first_network(data[0].shape[1], settings, parts, generator_rngs)
         project_weights(network, settings)
         generator = StackedGenerator(network, settings, mixings)
         optimiser = recipe.optimiser(network)
-        critic = recipe.critic(data, members, critic_rngs)
+        critic = recipe.start(data, members, critic_rngs, parts.aggregator)
         latents = latent_batches(settings, latent_rngs)
 
-        steps = settings.steps
+        histories: list[list[dict[str, float]]] = [[] for _ in data]
         average = network.parameters.clone()
         averaged_from = int(steps * (1 - _AVERAGED_SHARE)) if recipe.anneals else steps - 1
         for step in range(steps):
             pace = _annealed_pace(step, steps) if recipe.anneals else 1.0
             practice = generator.several([next(latents) for _ in range(critic.practice_batches)])
-            generator.backward(critic.respond(practice, generator.forward(next(latents)), pace))
+            fake = generator.forward(next(latents))
+            slopes = critic.respond(practice, fake, pace)
+            generator.backward(slopes)
             optimiser.step(settings.learning_rate * pace)
             project_weights(network, settings)
             if step >= averaged_from:
                 average.lerp_(network.parameters, 1 / (step - averaged_from + 1))
-        # The set of A.3 is convex, so the average lies in it too.
-        network.parameters.copy_(average)
-
-        critic_network = getattr(critic, "network", None)
+            if is_recorded(step + 1, steps):
+                found = _measurements(critic.objective(fake), fake, slopes)
+                rate = {"learning_rate": settings.learning_rate * pace}
+                for history, own in zip(histories, found, strict=True):
+                    history.append({"step": step + 1} | own | rate)
+                if observer and observer(histories[0][-1], lambda: network.snapshot(0)):
+                    break
+        else:
+            # The set of A.3 is convex, so the average lies in it too.
+            network.parameters.copy_(average)
         return [
-            Trained(network.layers(slot), critic_network and critic_network.layers(slot))
-            for slot in range(len(data))
+            Trained(network.snapshot(slot), critic.snapshot(slot), history_frame(history))
+            for slot, history in enumerate(histories)
         ]
+
+
+def _contexts(parts: Parts, seed: int, device: torch.device) -> list[Any]:
+    shared = [one_torch_thread(), repeatable(device)]
+    if parts.needs_autograd:
+        return [*shared, torch.inference_mode(False), torch.no_grad(), seeded_torch(seed, device)]
+    return [*shared, torch.inference_mode()]
+
+
+def _measurements(objective: Tensor, fake: Tensor, slopes: Tensor) -> list[dict[str, float]]:
+    columns = {
+        "objective": objective,
+        "critic_slope": slopes.square().sum(1).mean(1).sqrt(),
+        "spread": (fake - fake.mean(2, keepdim=True)).square().mean((1, 2)).sqrt(),
+        "outside_frame": (fake.abs().amax(1) > 1).to(fake.dtype).mean(1),
+    }
+    rows = torch.stack(list(columns.values()), 1).tolist()
+    return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
 def _annealed_pace(step: int, steps: int) -> float:
