@@ -19,6 +19,7 @@ ANSWER_SECONDS = 30
 WORKER_SECONDS = 30
 """How long a cluster may be without workers, unless it has asked a batch system for some."""
 _POLL_SECONDS, _PAUSE_SECONDS = 1, 0.01
+_VERSION_SECONDS = 5
 _FEWEST_SUBMITTED = 8
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -118,10 +119,12 @@ class Cluster:
         threads = self._ask(self._client.nthreads)
         self._last_asked, self._threads = now, sum(threads.values())
         if threads.keys() - self._checked:
-            found = self._ask(self._client.get_versions)["workers"]
-            for address, versions in found.items():
-                _check_python(versions["packages"]["python"], sys.version_info[:2], address)
             self._checked |= threads.keys()
+            # A worker that has just died never answers. Each task checks its own worker as well.
+            with suppress(ConnectionError):
+                found = self._ask(self._client.get_versions, seconds=_VERSION_SECONDS)["workers"]
+                for address, versions in found.items():
+                    _check_python(versions["packages"]["python"], sys.version_info[:2], address)
         if threads or getattr(self._client.cluster, "plan", None):
             self._last_had_workers = now
         elif now - self._last_had_workers > WORKER_SECONDS:
@@ -133,7 +136,7 @@ class Cluster:
             )
         return self._threads
 
-    def _ask(self, question: Any, *arguments: Any) -> Any:
+    def _ask(self, question: Any, *arguments: Any, seconds: float | None = None) -> Any:
         """Call a method of the client, which by itself would wait for ever."""
 
         async def answer() -> Any:
@@ -142,7 +145,7 @@ class Cluster:
         if self._client.status not in ("running", "connecting") or not self._client.scheduler:
             raise _lost_scheduler("the client is closed")
         try:
-            return self._client.sync(answer, callback_timeout=ANSWER_SECONDS)
+            return self._client.sync(answer, callback_timeout=seconds or ANSWER_SECONDS)
         except (OSError, CancelledError, AttributeError, RuntimeError) as error:
             raise _lost_scheduler(error) from None
 

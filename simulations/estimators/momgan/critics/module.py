@@ -27,7 +27,9 @@ class ModuleCritic(DeepCritic):
     def recipe(self, p: int, blocks: int, frame: FrameKind) -> dict[str, Any]:
         recipe = super().recipe(p, blocks, frame)
         del recipe["critic_width"], recipe["critic_depth"]
-        return recipe
+        # PyTorch's usual first weights are small, and need longer steps than ours do.
+        faster = {"learning_rate": 2e-4, "critic_learning_rate": 2e-3}
+        return recipe | faster | {"steps": 3000 if p == 1 else 6000}
 
     @override
     def checked(self, settings: Settings, n: int, p: int, fewest: Settings) -> Settings:

@@ -1,7 +1,7 @@
 """The generator, in working coordinates."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,10 +15,12 @@ from simulations.estimators.momgan.settings import Settings
 from simulations.estimators.momgan.training.batches import Rngs, as_batch, latents_from_uniform
 from simulations.nn.modules import ModuleNetwork, built_module, output_width
 from simulations.nn.networks import Layer, StackedNetwork
+from simulations.nn.optimisers import Adam
 from simulations.validation import Array
 
 _CHUNK = 4096
 _LAST = 1 - 2.0**-23
+_UNFOLDING_STEPS, _UNFOLDING_RATE, _LEAST_SPREAD = 200, 5e-3, 0.25
 
 type Fitted = list[Layer] | nn.Module
 """A trained network: the layers of ours, or a user's module."""
@@ -65,6 +67,28 @@ class StackedGenerator:
             slopes = torch.ops.aten.hardtanh_backward.default(slopes, self._inputs[0], *limits)
         deltas = self.network.backward(self._inputs, slopes * (-1 / slopes.shape[2]))
         self.network.store_gradient(self._inputs, deltas)
+
+    def unfold(self, latents: Iterator[Tensor]) -> None:
+        """Train a user's module towards the identity, unless it already spreads its points.
+
+        With PyTorch's usual first weights it gives nearly one point, which a critic may move about
+        but never pull apart.
+        """
+        if self._skip or self.forward(next(latents)).std(2).min() > _LEAST_SPREAD:
+            return
+        optimiser = Adam(self.network, momentum=0.9)
+        for step in range(_UNFOLDING_STEPS):
+            self.forward(next(latents))
+            wanted, errors = self._inputs[0][:, : self._raw.shape[1]], torch.zeros_like(self._raw)
+            columns = slice(wanted.shape[1])
+            errors[:, columns] = self._raw[:, columns] - wanted.clamp(-1, 1)
+            self.network.store_gradient(self._inputs, [errors / errors.shape[2]])
+            optimiser.step(_UNFOLDING_RATE * min(step / 20, 1 - step / _UNFOLDING_STEPS))
+        if (self._raw[:, columns].amin(2) >= 0).any():
+            raise ValueError(
+                "the generator must reach all of the frame, in which the data lie in [-1, 1], but "
+                "it gives no negative value; end it in a linear layer or Tanh, not Sigmoid or ReLU"
+            )
 
 
 def first_network(p: int, settings: Settings, parts: Parts, rngs: Rngs) -> Any:

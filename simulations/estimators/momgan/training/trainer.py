@@ -58,6 +58,8 @@ def train(
         optimiser = recipe.optimiser(network)
         critic = recipe.start(data, members, critic_rngs, parts.aggregator)
         latents = latent_batches(settings, latent_rngs)
+        if parts.generator is not None and steps:
+            generator.unfold(latents)
 
         histories: list[list[dict[str, float]]] = [[] for _ in data]
         average = network.parameters.clone()
