@@ -1,9 +1,10 @@
 """The results of the MoM-GAN paper and of Gao's talk, as computable expressions."""
 
-from bounds import symbols
-from bounds.lemmas import lemma_3_2, lemma_6_1, lemma_6_2
-from bounds.orders import Asymptotics, Order
-from bounds.propositions import corollary_3_1, proposition_3_1, proposition_3_2
+from bounds import catalogue, symbols
+from bounds.engine.orders import Asymptotics, Order
+from bounds.engine.parameters import PARAMETERS
+from bounds.engine.result import MissingParameterError, Result
+from bounds.engine.setting import Setting
 from bounds.questions import (
     Answer,
     at_confidence,
@@ -13,17 +14,11 @@ from bounds.questions import (
     smallest_networks,
 )
 from bounds.rates import minimax_rate, rate, rate_exponent
-from bounds.result import MissingParameterError, Result
-from bounds.setting import Setting
-from bounds.sharp import sharp_bound
-from bounds.symbols import PARAMETERS
-from bounds.talk import TALK_RATES, depth_deviation, talk_rate
-from bounds.theorem import lemma_3_1, theorem_3_1
+from bounds.registry import *  # noqa: F403
 from bounds.weights import NetworkConstants, measured_parameters, network_constants
 
 __all__ = [
     "PARAMETERS",
-    "TALK_RATES",
     "Answer",
     "Asymptotics",
     "MissingParameterError",
@@ -33,24 +28,14 @@ __all__ = [
     "Setting",
     "at_confidence",
     "best_K",
-    "corollary_3_1",
-    "depth_deviation",
-    "lemma_3_1",
-    "lemma_3_2",
-    "lemma_6_1",
-    "lemma_6_2",
     "measured_parameters",
     "minimax_rate",
     "most_outliers",
     "network_constants",
-    "proposition_3_1",
-    "proposition_3_2",
     "rate",
     "rate_exponent",
     "required_n",
-    "sharp_bound",
     "smallest_networks",
     "symbols",
-    "talk_rate",
-    "theorem_3_1",
 ]
+__all__ += catalogue.NAMES

@@ -15,14 +15,12 @@ import numpy as np
 import sympy
 
 from bounds import symbols as s
-from bounds.given import number_text
-from bounds.lemmas import APPROXIMANT_SHAPE
-from bounds.notation import GENERATOR_FITS, GENERATOR_SHAPE
-from bounds.result import BROKEN, MissingParameterError, Result, as_setting
-from bounds.setting import MAX_DIGITS, Setting
-from bounds.theorem import CRITIC_FITS
-
-Bound = Callable[[Setting], Result]
+from bounds.engine.caveats import number_text
+from bounds.engine.entry import Bound
+from bounds.engine.result import BROKEN, MissingParameterError, Result, as_setting
+from bounds.engine.setting import MAX_DIGITS, Setting
+from bounds.results.notation import CRITIC_FITS, GENERATOR_FITS, GENERATOR_SHAPE
+from bounds.results.paper.lemma_6_2 import APPROXIMANT_SHAPE
 
 _LARGEST = 10**MAX_DIGITS
 _SWEEP = 4096

@@ -1,43 +1,32 @@
 """Writes formulas.md from the expressions that `bounds` evaluates."""
 
-from functools import partial
 from pathlib import Path
 
 import sympy
 
 import bounds
-from bounds.functions import DyadicChain
-from bounds.notation import gamma, holder_diameter
-from bounds.symbols import TEX_NAMES
+from bounds.catalogue import ENTRIES
+from bounds.engine.parameters import to_latex
+from bounds.engine.special_functions import DyadicChain
+from bounds.results.notation import gamma, holder_diameter
 
-FORMS = "printed", "repaired"
-RESULTS = [
-    *(partial(bounds.lemma_6_1, form=form) for form in FORMS),
-    *(partial(bounds.lemma_3_2, form=form) for form in FORMS),
-    partial(bounds.lemma_6_2, form="repaired"),
-    *(partial(bounds.proposition_3_1, form=form) for form in FORMS),
-    *(partial(bounds.proposition_3_1, form="repaired", variant=v) for v in ("pooled", "markov")),
-    *(partial(bounds.proposition_3_2, form=form) for form in FORMS),
-    bounds.corollary_3_1,
-    bounds.lemma_3_1,
-    *(partial(bounds.theorem_3_1, form=form) for form in FORMS),
-]
 SHORT = {gamma: sympy.Symbol("gamma"), holder_diameter: sympy.Symbol("D")}
 
 
 def display(label, expression, short=SHORT):
     with sympy.evaluate(False):
         shortened = sympy.sympify(expression).xreplace(short)
-    return f"{label}\n\n```math\n{sympy.latex(shortened, symbol_names=TEX_NAMES)}\n```"
+    return f"{label}\n\n```math\n{to_latex(shortened)}\n```"
 
 
 def section(statement):
     yield f"## {statement.name}, {statement.form}"
     yield f"`{statement.quantity}` is at most the sum of these terms."
     yield from (display(f"*{name}*", term) for name, term in statement.terms.items())
-    if statement.probability != 1:
+    if statement.probability not in (1, None):
         yield display("The probability is at least", statement.probability)
-    yield f"Hypotheses: {'; '.join(hypothesis.text for hypothesis in statement.hypotheses)}."
+    if statement.hypotheses:
+        yield f"Hypotheses: {'; '.join(hypothesis.text for hypothesis in statement.hypotheses)}."
     if statement.flaw:
         yield f"**No guarantee.** {statement.flaw}"
 
@@ -56,6 +45,15 @@ def sharp_section():
     yield display("w(n) is", mean_error)
 
 
+def sections(entry):
+    # Written out as one sum, the sharp bound would fill pages.
+    if entry.name == "sharp":
+        yield from sharp_section()
+        return
+    for bound in entry.formulas or entry.forms.values():
+        yield from section(bound(bounds.Setting()).statement)
+
+
 def page():
     parts = [
         "# Formulas",
@@ -65,8 +63,7 @@ def page():
             f"| $`{x.tex}`$ | `{name}` | {x.meaning} |" for name, x in bounds.PARAMETERS.items()
         ),
         *(display(f"{name} stands for", long, {}) for name, long in zip("γD", SHORT, strict=True)),
-        *(part for result in RESULTS for part in section(result().statement)),
-        *sharp_section(),
+        *(part for entry in ENTRIES for part in sections(entry)),
     ]
     return "\n\n".join(parts) + "\n"
 

@@ -4,37 +4,14 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
-from functools import partial
 from pathlib import Path
 
 import bounds
-from bounds.questions import Bound
+from bounds.catalogue import ENTRIES
+from bounds.engine.entry import Bound
 from momgan.bound_report import as_record, print_table
 
-_PAPER = {
-    "theorem-3.1": bounds.theorem_3_1,
-    "proposition-3.1": bounds.proposition_3_1,
-    "proposition-3.2": bounds.proposition_3_2,
-    "corollary-3.1": bounds.corollary_3_1,
-    "lemma-3.1": bounds.lemma_3_1,
-    "lemma-3.2": bounds.lemma_3_2,
-    "lemma-6.1": bounds.lemma_6_1,
-    "lemma-6.2": bounds.lemma_6_2,
-}
-FORMS: dict[str, dict[str, Bound]] = {
-    **{
-        name: {form: partial(result, form=form) for form in ("printed", "repaired")}
-        for name, result in _PAPER.items()
-    },
-    "sharp": {
-        "sharp": bounds.sharp_bound,
-        "dyadic": partial(bounds.sharp_bound, form="dyadic"),
-        "w1": partial(bounds.sharp_bound, distance="w1"),
-    },
-    "depth-deviation": {"printed": bounds.depth_deviation},
-    **{name: {"printed": partial(bounds.talk_rate, name)} for name in bounds.TALK_RATES},
-}
-FORMS["theorem-3.1"]["sharp"] = bounds.sharp_bound
+FORMS = {entry.name: entry.forms for entry in ENTRIES}
 
 
 @dataclass(frozen=True)

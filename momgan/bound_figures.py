@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 
 import bounds
 import figures
-from bounds.questions import Bound, check_sweepable
+from bounds.engine.entry import Bound
+from bounds.questions import check_sweepable
 from figures.bounds import stated_probability
 from momgan.output import figure_files, save_figure, save_table
 from simulations.io.files import prepare_folder

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from bounds.statement import check_choice
+from bounds.choices import check_choice
 
 Verdict = Literal["proved", "supported", "refuted", "gap", "vacuous", "inconclusive"]
 MEANINGS: dict[str, str] = {

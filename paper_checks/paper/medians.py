@@ -9,8 +9,8 @@ from scipy import stats
 
 import bounds
 import simulations as sim
-from bounds.notation import gamma
-from bounds.propositions import deviation_failure, quoted_failure
+from bounds.results.notation import gamma
+from bounds.results.paper.proposition_3_1 import deviation_failure, quoted_failure
 from bounds.symbols import K, eta, n, t
 from paper_checks.cases import check_cases, check_witness
 from paper_checks.finding import Finding, Trial, all_of, claim

@@ -4,7 +4,7 @@ import mpmath
 import pytest
 
 import bounds
-from bounds.functions import LogBinomial
+from bounds.engine.special_functions import LogBinomial
 
 THEOREM = bounds.Setting(
     n=10**4, p=2, b=1, K=200, n_o=10, r=1, M=1, L_D=2, L_G=2, C_p=1, z_norm=1, t=3

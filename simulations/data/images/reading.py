@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from bounds.statement import check_choice
+from bounds.choices import check_choice
 from simulations.data.images.image_set import SIDE, Bytes, ImageSet
 from simulations.io.files import prepare_folder, write_atomically
 

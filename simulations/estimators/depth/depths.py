@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bounds.statement import check_choice
+from bounds.choices import check_choice
 from simulations.column_names import column_names, matching_columns
 from simulations.estimators.depth.counting import TIE, halfspace_counts, origin_count, rescaled
 from simulations.estimators.depth.decimals import DecimalGrid

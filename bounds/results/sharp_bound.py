@@ -1,16 +1,18 @@
 """A bound that is of use at real sample sizes. docs/proofs.md proves it."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Literal
 
 from sympy import And, Eq, Expr, Integer, Rational, ceiling, exp, log, loggamma, oo, pi, sqrt
 
 from bounds import symbols
-from bounds.functions import BinomialLevel, DyadicChain, LogBinomial
-from bounds.notation import FIXED_IN_ADVANCE, block_size, holder_diameter
-from bounds.result import Result, as_setting
-from bounds.setting import Setting
-from bounds.statement import Hypothesis, Statement, cases, check_choice, larger, smaller
+from bounds.choices import check_choice
+from bounds.engine.entry import Bound, Entry
+from bounds.engine.result import Result, as_setting
+from bounds.engine.setting import Setting
+from bounds.engine.special_functions import BinomialLevel, DyadicChain, LogBinomial
+from bounds.engine.statement import Hypothesis, Statement, cases, larger, smaller
+from bounds.results.notation import FIXED_IN_ADVANCE, block_size, holder_diameter
 from bounds.symbols import K, b, m, n, n_o, p, t
 
 SharpForm = Literal["tight", "dyadic"]
@@ -145,3 +147,11 @@ def _fourier_mean_error(size: Expr) -> Expr:
         (at_scale(in_plane, log(split / in_plane)), p <= 2),
         (at_scale(above, (above**-excess - split**-excess) / excess), True),
     )
+
+
+_FORMS: dict[str, Bound] = {
+    "sharp": sharp_bound,
+    "dyadic": partial(sharp_bound, form="dyadic"),
+    "w1": partial(sharp_bound, distance="w1"),
+}
+ENTRIES = [Entry("sharp", _FORMS)]

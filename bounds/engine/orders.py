@@ -9,9 +9,10 @@ from typing import NamedTuple
 import sympy
 
 from bounds import symbols as s
-from bounds.functions import BinomialLevel, DyadicChain, LogBinomial
-from bounds.setting import Setting
-from bounds.statement import Statement
+from bounds.engine.parameters import PARAMETERS
+from bounds.engine.setting import Setting
+from bounds.engine.special_functions import BinomialLevel, DyadicChain, LogBinomial
+from bounds.engine.statement import Statement
 
 _DEFAULT_POWERS = {"K": 0.0, "n_o": 0.0, "m": 1.0, "r": 0.0, "M": 0.0}
 _RULES = {s.eps: s.n_o / s.n, s.eta: sympy.S.One}
@@ -67,7 +68,7 @@ def asymptotics(
             f"{statement.name} needs most blocks free of outliers, so K must grow at least as "
             f"fast as n_o, got powers {powers['K']} and {powers['n_o']}"
         )
-    growth = {s.PARAMETERS[name].symbol: Order(float(power)) for name, power in powers.items()}
+    growth = {PARAMETERS[name].symbol: Order(float(power)) for name, power in powers.items()}
     walker = _Orders(growth, setting, require)
     for hypothesis in statement.hypotheses:
         if hypothesis.defines and not all(map(walker.possible, hypothesis.holds)):

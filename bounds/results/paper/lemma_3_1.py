@@ -1,19 +1,18 @@
-"""Lemma 3.1, which splits the error in four, and Theorem 3.1, which bounds each part."""
+"""Lemma 3.1, which splits the error in four, and the bounds that fill its parts."""
 
-from dataclasses import replace
 from functools import cache, partial
 
 from sympy import And, Expr, Integer, exp, floor, sqrt
 
 from bounds import symbols
-from bounds.lemmas import (
-    APPROXIMANT_SHAPE,
-    approximant_lipschitz,
-    approximation_constant,
-    complexity,
-)
-from bounds.notation import (
+from bounds.engine.entry import Entry, printed_and_repaired
+from bounds.engine.parameters import PARAMETERS
+from bounds.engine.result import Result, as_setting
+from bounds.engine.setting import Setting
+from bounds.engine.statement import Form, Hypothesis, Statement, is_printed, larger
+from bounds.results.notation import (
     A_3,
+    CRITIC_FITS,
     GENERATOR_FITS,
     GENERATOR_SHAPE,
     LATENT_LAW,
@@ -23,21 +22,19 @@ from bounds.notation import (
     generator_capacity,
     holder_diameter,
 )
-from bounds.propositions import (
+from bounds.results.paper.lemma_3_2 import complexity
+from bounds.results.paper.lemma_6_2 import (
+    APPROXIMANT_SHAPE,
+    approximant_lipschitz,
+    approximation_constant,
+)
+from bounds.results.paper.proposition_3_1 import block_hypotheses, quoted_failure
+from bounds.results.paper.proposition_3_2 import (
     GENERATOR_ERROR_KNOWN,
-    block_hypotheses,
-    complexity_term,
     generator_gap_terms,
     inlier_failure,
-    printed_variance_term,
-    quoted_failure,
 )
-from bounds.result import Result, as_setting
-from bounds.setting import Setting
-from bounds.statement import Form, Hypothesis, Statement, is_printed, larger
-from bounds.symbols import L_D, L_G, N_D, B, C_p, a, b, m, n, p, r, sigma2, t, z_norm
-
-CRITIC_FITS = n <= (N_D * L_D / C_p) ** 2
+from bounds.symbols import L_D, L_G, B, C_p, a, b, m, n, p, r, sigma2, t, z_norm
 
 _QUANTITY = "d_H(μ, ĝ#ν)"
 _FLAW = (
@@ -59,63 +56,30 @@ def lemma_3_1(setting: Setting | None = None, form: Form = "printed") -> Result:
     setting = as_setting(setting)
     if setting.given.keys() & (_WEIGHTS.keys() - {"approximation_error"}):
         is_printed(form)  # Checks the form; the two are the same here.
-        terms = {
-            name: weight * symbols.PARAMETERS[name].symbol for name, weight in _WEIGHTS.items()
-        }
+        terms = {name: weight * PARAMETERS[name].symbol for name, weight in _WEIGHTS.items()}
         exact = Hypothesis("exact minimiser", "ĝ solves (2.3), over a symmetric class of critics")
         statement = Statement(
             "Lemma 3.1", form, _QUANTITY, terms, hypotheses=(exact,), trivial=holder_diameter
         )
         return Result(statement, setting)
-    statement = _assembled(form, setting.generator_error is not None)
-    return Result(replace(statement, name="Lemma 3.1"), setting)
-
-
-def theorem_3_1(setting: Setting | None = None, form: Form = "printed") -> Result:
-    """The error of MoM-GAN in the Hölder IPM, with high probability. It takes a = B = 1.
-
-    The printed form is the last explicit line of the paper's proof, and is never a guarantee. The
-    repaired form is Lemma 3.1 filled with the repaired bounds. It is a guarantee only when
-    `generator_error` is given and `approximation_error` is shown to be small enough.
-
-    >>> s = Setting(n=10**4, p=2, b=1, K=200, n_o=10, r=1, M=1, L_D=2, L_G=2, C_p=1, z_norm=1, t=3)
-    >>> result = theorem_3_1(s)
-    >>> round(result.value, 1), result.dominant, result.is_vacuous, result.is_guarantee
-    (38.9, 'median of means', True, False)
-    """
-    setting = as_setting(setting)
-    if is_printed(form):
-        return Result(_last_line(), setting)
-    return Result(_assembled(form, setting.generator_error is not None), setting)
-
-
-def _latent_terms(form: Form) -> dict[str, Expr]:
-    """The bound on d(ν̂_m, ν). d∘g has radius √2 r, which the paper takes as r."""
-    square_radius = r**2 if is_printed(form) else 2 * r**2
-    return {
-        "latent complexity": 2 * complexity(form, m, L_D + L_G + 1, z_norm, square_radius),
-        "latent deviation": 2 * B * sqrt(8 * t / m),
-    }
-
-
-def _at_unit_constants(terms: dict[str, Expr]) -> dict[str, Expr]:
-    return {name: term.xreplace({a: Integer(1), B: Integer(1)}) for name, term in terms.items()}
+    return Result(assembled(form, setting.generator_error is not None), setting)
 
 
 @cache
-def _assembled(form: Form, has_generator_error: bool) -> Statement:
+def assembled(form: Form, has_generator_error: bool) -> Statement:
+    """The lemma with a bound in place of each part."""
     gap = generator_gap_terms(form, partial(complexity, form), has_generator_error)
     terms = {"approximation": _WEIGHTS["approximation_error"] * _approximation}
     terms |= {name: _WEIGHTS["generator_gap"] * term for name, term in gap.items()}
     terms["median of means"] += _WEIGHTS["deviation"] * gap["median of means"]
-    terms |= {name: _WEIGHTS["latent_error"] * x for name, x in _latent_terms(form).items()}
+    terms |= {name: _WEIGHTS["latent_error"] * x for name, x in latent_terms(form).items()}
     # Both uses of the median of means rest on one event, which the paper counts twice.
     events = 2 if is_printed(form) else 1
     return Statement(
-        "Theorem 3.1",
+        "Lemma 3.1",
         form,
         _QUANTITY,
-        _at_unit_constants(terms),
+        at_unit_constants(terms),
         1 - inlier_failure - events * quoted_failure(form) - exp(-t),
         _hypotheses(form),
         {
@@ -130,18 +94,17 @@ def _assembled(form: Form, has_generator_error: bool) -> Statement:
     )
 
 
-@cache
-def _last_line() -> Statement:
-    """The assembled bound with the three slips of the proof's closing display."""
-    assembled, rademacher = _assembled("printed", False), partial(complexity, "printed")
-    slips = {
-        "inlier complexity": 2 * rademacher(n),
-        "median of means": larger(
-            2 * complexity_term("printed", rademacher), printed_variance_term
-        ),
-        **_latent_terms("printed"),
+def latent_terms(form: Form) -> dict[str, Expr]:
+    """The bound on d(ν̂_m, ν). d∘g has radius √2 r, which the paper takes as r."""
+    square_radius = r**2 if is_printed(form) else 2 * r**2
+    return {
+        "latent complexity": 2 * complexity(form, m, L_D + L_G + 1, z_norm, square_radius),
+        "latent deviation": 2 * B * sqrt(8 * t / m),
     }
-    return replace(assembled, terms={**assembled.terms, **_at_unit_constants(slips)})
+
+
+def at_unit_constants(terms: dict[str, Expr]) -> dict[str, Expr]:
+    return {name: term.xreplace({a: Integer(1), B: Integer(1)}) for name, term in terms.items()}
 
 
 def _hypotheses(form: Form) -> tuple[Hypothesis, ...]:
@@ -181,3 +144,6 @@ def _critics_approximate() -> Hypothesis:
         needs="𝓔 ≤ A: critics that approximate the Hölder class within the approximation term, "
         "as shown by a positive approximation_error",
     )
+
+
+ENTRIES = [Entry("lemma-3.1", printed_and_repaired(lemma_3_1))]

@@ -12,7 +12,7 @@ import sympy
 from numpy.typing import NDArray
 from scipy import special
 
-from bounds.functions import Computed
+from bounds.engine.special_functions import Computed
 from bounds.symbols import m, n
 
 

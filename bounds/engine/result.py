@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import sympy
 
-from bounds.given import what_was_given
-from bounds.orders import Asymptotics, asymptotics
-from bounds.setting import ALTERNATIVES, Setting
-from bounds.statement import Hypothesis, Statement, cases
-from bounds.symbols import PARAMETERS, TEX_NAMES
+from bounds.engine.caveats import what_was_given
+from bounds.engine.orders import Asymptotics, asymptotics
+from bounds.engine.parameters import PARAMETERS, to_latex
+from bounds.engine.setting import ALTERNATIVES, Setting
+from bounds.engine.statement import Hypothesis, Statement, cases
 
 MET, BROKEN, NOT_CHECKABLE = "met", "broken", "not checkable"
 
@@ -85,7 +85,7 @@ class Result:
 
     def latex(self, substitute: bool = False) -> str:
         """The formula, or with `substitute` the expression with the setting's numbers in it."""
-        return str(sympy.latex(self.expr if substitute else self.formula, symbol_names=TEX_NAMES))
+        return to_latex(self.expr if substitute else self.formula)
 
     @cached_property
     def value(self) -> Any:

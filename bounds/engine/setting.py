@@ -12,8 +12,8 @@ import sympy
 from numpy.typing import NDArray
 
 from bounds import symbols as s
-from bounds.evaluate import Evaluator, Number
-from bounds.symbols import PARAMETERS, Parameter
+from bounds.engine.evaluate import Evaluator, Number
+from bounds.engine.parameters import PARAMETERS, Parameter
 
 MAX_DIGITS = 4000
 MAX_ELEMENTS = 10**8

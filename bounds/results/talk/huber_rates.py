@@ -1,15 +1,15 @@
-"""The rates of Gao's talk "Robust Estimation and Generative Adversarial Nets" (IPAM, 2019).
+"""The talk's rates, for Huber's model: each point is an outlier with probability `eps`."""
 
-They are for Huber's model, in which each point is an outlier with probability `eps`.
-"""
+from functools import partial
 
-from sympy import E, Expr, Integer, exp, log, sqrt
+from sympy import E, Expr, log
 
-from bounds.result import Result
-from bounds.setting import Setting
-from bounds.statement import Hypothesis, Statement, check_choice, larger
+from bounds.choices import check_choice
+from bounds.engine.entry import Entry
+from bounds.engine.result import Result
+from bounds.engine.setting import Setting
+from bounds.engine.statement import Hypothesis, Statement, larger
 from bounds.symbols import (
-    C,
     eigengap,
     eps,
     kappa,
@@ -19,7 +19,6 @@ from bounds.symbols import (
     rank,
     responses,
     sparsity,
-    t,
 )
 
 _UNSPECIFIED = "The talk leaves the constant and the probability unspecified, so this is an order."
@@ -77,16 +76,4 @@ def talk_rate(name: str, setting: Setting | None = None) -> Result:
     return Result(statement, setting)
 
 
-def depth_deviation(setting: Setting | None = None) -> Result:
-    """sup_B |D(B, P_n) - D(B, P)| for multi-task regression depth. It needs the constant `C`."""
-    statement = Statement(
-        "Depth deviation",
-        "printed",
-        "sup_B |D(B, P_n) - D(B, P)|",
-        {"complexity": C * sqrt(p * responses / n), "deviation": sqrt(t / (2 * n))},
-        1 - 2 * exp(-t),
-        (Hypothesis("sample", "the n pairs are independent draws from P"),),
-        trivial=Integer(1),
-        flaw="The talk does not say what C is, so the value holds only if yours is large enough.",
-    )
-    return Result(statement, setting)
+ENTRIES = [Entry(name, {"printed": partial(talk_rate, name)}) for name in TALK_RATES]

@@ -7,9 +7,9 @@ import mpmath
 import numpy as np
 import sympy
 
-from bounds.evaluate import Evaluator
-from bounds.statement import Hypothesis
-from bounds.symbols import PARAMETERS
+from bounds.engine.evaluate import Evaluator
+from bounds.engine.parameters import PARAMETERS
+from bounds.engine.statement import Hypothesis
 
 _LONGEST_WHOLE = 10**15
 

@@ -17,7 +17,7 @@ import numpy as np
 import sympy
 from numpy.typing import NDArray
 
-from bounds.arithmetic import ArrayArithmetic, ExactArithmetic
+from bounds.engine.arithmetic import ArrayArithmetic, ExactArithmetic
 
 Number = Fraction | NDArray[np.float64]
 

@@ -2,8 +2,8 @@
 
 from sympy import Eq, Rational, ceiling, floor
 
-from bounds.statement import Hypothesis, cases, larger, smaller
-from bounds.symbols import L_G, N_G, B, K, a, b, eps, eta, n, n_o, norms_measured, p
+from bounds.engine.statement import Hypothesis, cases, larger, smaller
+from bounds.symbols import L_D, L_G, N_D, N_G, B, C_p, K, a, b, eps, eta, n, n_o, norms_measured, p
 
 gamma = 1 - 1 / (2 * eta)
 inliers = (1 - eps) * n
@@ -50,6 +50,7 @@ RELU = Hypothesis(
     fails=(a < 1) | (a > 1),
     needs="the activation ReLU, for which a = 1",
 )
+NO_BIASES = Hypothesis("no biases", "the networks have no biases, and σ(0) = 0")
 UNIT_CRITIC = Hypothesis("B ≤ 1", "the critic's values lie in [-1, 1]", (B <= 1,))
 LATENT_LAW = Hypothesis("latent law", "the latents have a density on the real line")
 GENERATOR_SHAPE = Hypothesis(
@@ -59,3 +60,4 @@ GENERATOR_SHAPE = Hypothesis(
     needs="a generator with N_G ≥ 7p + 1 and L_G ≥ 2",
 )
 GENERATOR_FITS = inliers <= generator_capacity
+CRITIC_FITS = n <= (N_D * L_D / C_p) ** 2

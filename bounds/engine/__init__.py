@@ -1,0 +1,1 @@
+"""What a statement is, and how it is evaluated. Nothing here knows any one result."""

@@ -1,0 +1,1 @@
+"""The results, one to a file. `bounds.registry` names them."""
