@@ -10,7 +10,6 @@ from simulations.validation import Array, as_finite, as_points
 
 MAX_POINTS = 10**6
 MAX_WORK = 10**12
-_WIDE = 100
 _TOLERANCE = 1e-9
 _WEIGHT_TOLERANCE = 1e-6
 _EPSILON = float(np.finfo(np.float64).eps)
@@ -37,9 +36,6 @@ def wasserstein(
     5.0
     """
     x, y = point_sets(X, Y)
-    is_wide = x.shape[1] >= max(len(x) + len(y), _WIDE) and len(x) * y.size <= MAX_WORK
-    if is_wide and (cost := _cost_as_given(x, y, signed_masses(x, y, x_weights, y_weights)[0])):
-        return cost
     return transport_distance(x, y, x_weights, y_weights)
 
 
@@ -47,27 +43,6 @@ def point_sets(X: ArrayLike, Y: ArrayLike, names: str = "XY") -> tuple[Array, Ar
     """Two sets of finite points with the same columns, in the order of the first."""
     x = as_points(names[0], X)
     return x, as_points(names[1], matching_columns(X, Y), x.shape[1])
-
-
-def _cost_as_given(x: Array, y: Array, signed: Array) -> float | None:
-    """With more columns than points, rescaling and merging take longer than solving does.
-
-    So they are first left out. Gives None if the result then cannot be certified.
-    """
-    from simulations.distances.transport.column_generation import cheapest_plan
-    from simulations.distances.transport.pricing import all_costs
-
-    x, y = np.ascontiguousarray(x), np.ascontiguousarray(y)
-    cap = 1.01 * sum(all_costs(z, y[:1], 1.0).max() for z in (x, y))
-    if not (1e-100 < cap < 1e100 and signed.all()):
-        return None
-    supply, demand = signed[: len(x)], -signed[len(x) :]
-    total = supply.sum()
-    plan = cheapest_plan(x, supply, y, demand * (total / demand.sum()), 1.0, cap)
-    upper = plan.cost(cap)
-    # A cost far below the cap may have drowned in the solver's rounding.
-    is_sound = upper > 1e-4 * cap * total and upper - plan.lower <= _TOLERANCE * upper
-    return float(upper / total) if is_sound else None
 
 
 def transport_distance(
