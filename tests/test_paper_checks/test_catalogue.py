@@ -7,7 +7,7 @@ import pytest
 
 import bounds
 import paper_checks as checks
-from figures.report import _formula
+from figures.report import _draw_formula
 from momgan.cli import main
 from paper_checks.paper.ascent import NetworkClass, ascended_complexity
 from paper_checks.paper.medians import mean_absolute_sum
@@ -127,4 +127,4 @@ def test_the_command_exits_0_on_a_refutation_and_2_on_an_unknown_claim(capsys):
 
 
 def test_every_formula_can_be_drawn():
-    assert [c.id for c in CLAIMS.values() if c.formula and "<img" not in _formula(c.formula)] == []
+    assert [c.id for c in CLAIMS.values() if c.formula and _draw_formula(c.formula).problem] == []
