@@ -31,6 +31,8 @@ def parameter(
     whole: bool = False,
 ) -> sympy.Symbol:
     """A new symbol, which a `Setting` then accepts between `low` and `high`."""
+    if low < 0:
+        raise ValueError(f"the arithmetic needs parameters of at least 0, got {low=} for {name}")
     if name in PARAMETERS:
         raise ValueError(f"a parameter needs a new name, and {name} is {PARAMETERS[name].meaning}")
     positive = low > 0 or brackets[0] == "("
