@@ -39,6 +39,7 @@ lint: $(VENV)/.dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python .ci/check_docstrings.py
 
 package-check: $(VENV)/.installed
 	PYTHON=$(PYTHON) bash .ci/package-check
