@@ -30,9 +30,14 @@ _LARGEST_SWEPT = 10**300
 
 @dataclass(frozen=True)
 class Answer:
-    """`value` answers the question, and `result` is the bound there.
+    """The answer to a question about a bound, with the bound evaluated there.
 
-    The answer is only as good as the bound: see `result.is_guarantee`.
+    Attributes
+    ----------
+    value : int
+        The sample size, the number of blocks or the number of outliers that was asked for.
+    result : Result
+        The bound at that value. The answer is only as good as this: see `result.is_guarantee`.
     """
 
     value: int
@@ -40,9 +45,34 @@ class Answer:
 
 
 def at_confidence(bound: Bound, setting: Setting, confidence: float) -> Result:
-    """The bound at the smallest t whose probability reaches `confidence`.
+    """Evaluate a bound at the smallest t that gives it a chosen probability.
 
-    Where no t is enough, as for Theorem 3.1 with few blocks, the result's probability falls short.
+    Parameters
+    ----------
+    bound : callable
+        A function from a `Setting` to a `Result`, such as `sharp_bound`.
+    setting : Setting
+        The other parameters, which may be arrays. Its own `t` or `delta` is replaced.
+    confidence : float
+        The probability to reach, between 0 and 1.
+
+    Returns
+    -------
+    Result
+        The bound at that t. Check its `probability`, which falls short where no t is enough, as for
+        Theorem 3.1 with few blocks. A bound whose probability has no t is evaluated as it stands.
+
+    Raises
+    ------
+    ValueError
+        If the bound states no probability.
+
+    Examples
+    --------
+    >>> from bounds import sharp_bound
+    >>> result = at_confidence(sharp_bound, Setting(n=1000, p=1, b=1, K=5, n_o=1), 0.99)
+    >>> round(result.probability, 6)
+    0.99
     """
     if not (isinstance(confidence, Real) and 0 < confidence < 1):
         raise ValueError(f"confidence must be between 0 and 1, got {confidence!r}")
@@ -62,9 +92,39 @@ def at_confidence(bound: Bound, setting: Setting, confidence: float) -> Result:
 def required_n(
     bound: Bound, setting: Setting, error: float, confidence: float | None = None
 ) -> Answer:
-    """An n at which the bound is at most `error`, while at n - 1 it is not.
+    """Find the sample size at which a bound falls to a given error.
 
-    It is the smallest such n wherever the bound falls with n. K and the rest stay as they are set.
+    The bound is at most `error` at the answer, and is not at one point fewer. Wherever the bound
+    falls with n, that is the smallest such n.
+
+    Parameters
+    ----------
+    bound : callable
+        A function from a `Setting` to a `Result`, such as `sharp_bound`.
+    setting : Setting
+        Single numbers for the other parameters. K and the rest stay as they are set.
+    error : float
+        The error to reach.
+    confidence : float, optional
+        The probability to reach. By default it is 1 - δ if the setting has `delta` or `t`, and
+        otherwise 0.95.
+
+    Returns
+    -------
+    Answer
+        The sample size, and the bound there.
+
+    Raises
+    ------
+    ValueError
+        If the search finds no such n up to 10^4000.
+
+    Examples
+    --------
+    >>> from bounds import sharp_bound
+    >>> answer = required_n(sharp_bound, Setting(p=1, b=1, K=1, n_o=0), error=0.1)
+    >>> answer.value, answer.result.is_guarantee
+    (1189, True)
     """
     _check_question(setting, error)
     level = _confidence(setting, confidence)
@@ -95,7 +155,30 @@ def required_n(
 def most_outliers(
     bound: Bound, setting: Setting, error: float, confidence: float | None = None
 ) -> Answer:
-    """The most outliers, in whichever blocks, that keep the bound within `error`."""
+    """Find the most outliers that keep a bound within a given error, wherever they fall.
+
+    Parameters
+    ----------
+    bound : callable
+        A function from a `Setting` to a `Result`, such as `sharp_bound`.
+    setting : Setting
+        Single numbers for n and the other parameters. Its `n_o`, `eps` and `eta` are replaced.
+    error : float
+        The largest error allowed.
+    confidence : float, optional
+        The probability to reach. By default it is 1 - δ if the setting has `delta` or `t`, and
+        otherwise 0.95.
+
+    Returns
+    -------
+    Answer
+        The number of outliers, which is below n/2, and the bound there.
+
+    Raises
+    ------
+    ValueError
+        If the bound misses the error or the confidence even without outliers.
+    """
     _check_question(setting, error, "n")
     check_sweepable("a search for the most outliers", setting)
     level = _confidence(setting, confidence)
@@ -116,10 +199,30 @@ def most_outliers(
 
 
 def best_K(bound: Bound, setting: Setting, confidence: float | None = None) -> Answer:
-    """The K with the smallest bound at `confidence`, wherever the outliers fall among the blocks.
+    """Find the number of blocks with the smallest bound, wherever the outliers fall.
 
-    It tries every K up to 4096, the 4096 from 2 n_o on, and a geometric grid up to n, and then
-    narrows down round the best of these.
+    The search tries every K up to 4096, the 4096 values after 2 n_o, and a geometric grid up to n.
+    It then narrows down round the best of these.
+
+    Parameters
+    ----------
+    bound : callable
+        A function from a `Setting` to a `Result`, such as `sharp_bound`.
+    setting : Setting
+        Single numbers for n and the other parameters. Its `K` and `eta` are replaced.
+    confidence : float, optional
+        The probability to reach. By default it is 1 - δ if the setting has `delta` or `t`, and
+        otherwise 0.95.
+
+    Returns
+    -------
+    Answer
+        The number of blocks, and the bound there.
+
+    Raises
+    ------
+    ValueError
+        If no K that was tried gives a bound at that confidence.
     """
     _check_question(setting, 1, "n")
     check_sweepable("a search for the best K", setting)
@@ -148,8 +251,21 @@ def best_K(bound: Bound, setting: Setting, confidence: float | None = None) -> A
 
 
 def smallest_networks(setting: Setting) -> dict[str, int]:
-    """The least widths that meet (3.1), at the setting's depths or else at the least depth, 2.
+    """Find the least widths of generator and critic that meet the paper's condition (3.1).
 
+    Parameters
+    ----------
+    setting : Setting
+        Single numbers for `n`, `p`, `C_p`, and `n_o` or `eps`. The depths `L_G` and `L_D` default
+        to 2, the least that is allowed.
+
+    Returns
+    -------
+    dict of str to int
+        The widths `N_G` and `N_D` and their depths, ready for `Setting.replace`.
+
+    Examples
+    --------
     >>> smallest_networks(Setting(n=10_000, p=2, n_o=10, C_p=1))
     {'N_G': 495, 'L_G': 2, 'N_D': 50, 'L_D': 2}
     """

@@ -10,10 +10,22 @@ Value = float | NDArray[np.float64]
 
 
 def rate_exponent(b: ArrayLike = 1, p: ArrayLike = 1) -> Value:
-    """The slope of the rate on log axes, -min(b/p, 1/2).
+    """The slope of the paper's `rate` on log axes, -min(b/p, 1/2).
 
-    `b` is the smoothness of the test functions in the distance (1 for W1), not of the target.
+    Parameters
+    ----------
+    b : float or array_like, default 1
+        The smoothness of the distance's test functions, which is 1 for W1. It is not the target's.
+    p : int or array_like, default 1
+        The dimension.
 
+    Returns
+    -------
+    float or ndarray
+        The slope, in the shape that the arguments broadcast to.
+
+    Examples
+    --------
     >>> rate_exponent(b=1, p=4)
     -0.25
     """
@@ -24,10 +36,37 @@ def rate_exponent(b: ArrayLike = 1, p: ArrayLike = 1) -> Value:
 
 
 def rate(n: ArrayLike, b: ArrayLike = 1, p: ArrayLike = 1) -> Value:
-    """The order n^(-b/p) ∨ n^(-1/2) that the paper gives for MoM-GAN's error.
+    """The order max(n^(-b/p), n^(-1/2)) that the paper gives for MoM-GAN's error.
 
-    It has no constant, so it is a slope to compare with, not a bound. Arguments broadcast.
+    It has no constant. So it is a slope to compare with, and not a bound.
 
+    Parameters
+    ----------
+    n : float or array_like
+        The sample size, at least 1.
+    b : float or array_like, default 1
+        The smoothness of the distance's test functions, which is 1 for W1. It is not the target's.
+    p : int or array_like, default 1
+        The dimension.
+
+    Returns
+    -------
+    float or ndarray
+        The order, in the shape that the arguments broadcast to.
+
+    Notes
+    -----
+    The paper reads this order off Theorem 3.1, with K and the networks' norms and depths fixed.
+    That step has a gap: for p > 2b the norms or the depth must grow with n, or the critics cannot
+    approximate the Hölder class well enough. A fixed K also allows only a bounded number of
+    outliers, if they may fall in any block.
+
+    References
+    ----------
+    Remark 2 of Xie, Xu, Yao and Zhang, arXiv:2212.13741.
+
+    Examples
+    --------
     >>> rate(10_000, b=1, p=2)
     0.01
     """
@@ -42,10 +81,30 @@ def rate(n: ArrayLike, b: ArrayLike = 1, p: ArrayLike = 1) -> Value:
 def minimax_rate(
     n: ArrayLike, b: ArrayLike = 1, p: ArrayLike = 1, *, smoothness: ArrayLike
 ) -> Value:
-    """The best possible order, n^(-(b+β)/(2β+p)) ∨ n^(-1/2), for a density of smoothness β.
+    """The best possible order, max(n^(-(b+β)/(2β+p)), n^(-1/2)), for a density of smoothness β.
 
-    Its constant is unspecified, and a logarithm at p = 2b is left out.
+    This is the standard rate of density estimation in a Hölder distance, for data without outliers.
+    It is not the paper's result, and is not proved here. Its constant is unspecified, and a
+    logarithm at p = 2b is left out.
 
+    Parameters
+    ----------
+    n : float or array_like
+        The sample size, at least 1.
+    b : float or array_like, default 1
+        The smoothness of the distance's test functions.
+    p : int or array_like, default 1
+        The dimension.
+    smoothness : float or array_like
+        The smoothness β ≥ 0 of the target's density. At 0 the order is that of `rate`.
+
+    Returns
+    -------
+    float or ndarray
+        The order, in the shape that the arguments broadcast to.
+
+    Examples
+    --------
     >>> minimax_rate(256, b=1, p=6, smoothness=1)
     0.25
     """

@@ -15,17 +15,29 @@ Layers = Sequence[ArrayLike | tuple[ArrayLike, ArrayLike]]
 
 @dataclass(frozen=True)
 class NetworkConstants:
-    """The constants of A.3 for one network, its size, and a bound on its Lipschitz constant."""
+    """The norms that assumption A.3 bounds, and the size, of one network.
+
+    Attributes
+    ----------
+    r : float
+        The Frobenius norm of all weights and biases together.
+    M : float
+        The largest singular value of any layer.
+    depth : int
+        The number of hidden layers.
+    width : int
+        The number of units in the widest hidden layer.
+    log_lipschitz : float
+        The logarithm of `lipschitz`, which a deep network may take beyond float64.
+    lipschitz : float
+        The product of the layers' top singular values. Under ReLU it bounds the Lipschitz constant.
+    """
 
     r: float
-    """The Frobenius norm of all weights and biases together."""
     M: float
-    """The largest singular value of any layer."""
     depth: int
-    """The number of hidden layers."""
     width: int
     log_lipschitz: float
-    """The logarithm of `lipschitz`, which a deep network may take beyond float64."""
 
     @property
     def lipschitz(self) -> float:
@@ -35,8 +47,21 @@ class NetworkConstants:
 
 
 def network_constants(layers: Layers) -> NetworkConstants:
-    """Each layer, from the input on, is a matrix (outputs, inputs) or a pair (matrix, biases).
+    """Read a network's norms and size from its weights.
 
+    Parameters
+    ----------
+    layers : sequence
+        Two or more layers, from the input on. Each is a matrix of shape (outputs, inputs), or a
+        pair of such a matrix and its biases.
+
+    Returns
+    -------
+    NetworkConstants
+        The norms r and M, the depth, the width and a Lipschitz bound.
+
+    Examples
+    --------
     >>> network_constants([np.diag([3.0, 4.0]), [[0.0, 12.0]]]).r
     13.0
     """
@@ -69,10 +94,22 @@ def network_constants(layers: Layers) -> NetworkConstants:
 
 
 def measured_parameters(critic: Layers, generator: Layers | None = None) -> dict[str, Any]:
-    """Parameters for a `Setting`, from trained networks.
+    """Read parameters for a `Setting` from trained networks.
 
-    A bound needs its r and M fixed before the data are seen, so results at these are marked as no
-    guarantee.
+    A bound needs its r and M fixed before the data are seen. Results that rest on these measured
+    ones are therefore marked as no guarantee.
+
+    Parameters
+    ----------
+    critic : sequence
+        The critic's layers, as for `network_constants`.
+    generator : sequence, optional
+        The generator's layers.
+
+    Returns
+    -------
+    dict
+        The larger `r` and `M` of the networks, each one's depth and width, and `norms_measured=1`.
     """
     networks = {"D": critic} if generator is None else {"D": critic, "G": generator}
     parameters: dict[str, Any] = {"r": 0.0, "M": 0.0, "norms_measured": 1}

@@ -19,7 +19,15 @@ _RULES = {s.eps: s.n_o / s.n, s.eta: sympy.S.One}
 
 
 class Order(NamedTuple):
-    """n^power (log n)^log_power."""
+    """The order of growth n^power (log n)^log_power. Orders compare as their growth does.
+
+    Parameters
+    ----------
+    power : float
+        The exponent of n.
+    log_power : float, default 0
+        The exponent of log n.
+    """
 
     power: float
     log_power: float = 0.0
@@ -27,7 +35,17 @@ class Order(NamedTuple):
 
 @dataclass(frozen=True)
 class Asymptotics:
-    """The order in n of each term of a bound."""
+    """The order in n of each term of a bound, as `Result.asymptotics` finds it.
+
+    Attributes
+    ----------
+    terms : dict of str to Order
+        Each term's order, by its name.
+    total : Order
+        The order of the whole bound, which is the largest of these.
+    dominant : list of str
+        The names of the terms that have that order.
+    """
 
     terms: dict[str, Order]
 

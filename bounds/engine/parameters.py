@@ -19,6 +19,7 @@ class Parameter:
 
 
 PARAMETERS: dict[str, Parameter] = {}
+"""Every parameter that a `Setting` takes, by name, with its meaning and its range."""
 
 
 def parameter(

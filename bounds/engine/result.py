@@ -18,7 +18,15 @@ MET, BROKEN, NOT_CHECKABLE = "met", "broken", "not checkable"
 
 
 class MissingParameterError(ValueError):
-    """A formula needs the parameters in `names`, and the setting lacks them."""
+    """The `ValueError` that is raised when a formula needs parameters that the setting lacks.
+
+    Parameters
+    ----------
+    what : str
+        The result or the question that needs them.
+    names : list of str
+        The missing parameters. The list is kept as the attribute `names`.
+    """
 
     def __init__(self, what: str, names: list[str]) -> None:
         self.names = names
@@ -32,10 +40,59 @@ class MissingParameterError(ValueError):
 
 
 class Result:
-    """Each number has the setting's shape, and is computed when first asked for.
+    """A bound at a setting: its value, and whether that value promises anything.
 
-    Where a hypothesis that the formula needs is broken, such as η > 1/2, there is no bound: values
-    are infinite and the probability is zero.
+    Functions such as `theorem_3_1` return one. It says that `quantity` is at most `value`, with at
+    least `probability`. That is proved only where `is_guarantee` is true.
+
+    Each number has the setting's shape, and is computed when first asked for. Asking for one whose
+    parameters are missing raises `MissingParameterError`.
+
+    Parameters
+    ----------
+    statement : Statement
+        The bound in symbols: its terms, its probability and its hypotheses.
+    setting : Setting, optional
+        The values of the parameters.
+
+    Attributes
+    ----------
+    name, form, quantity : str
+        Which result this is, in which form, and what it bounds.
+    value : float or ndarray
+        The bound. Beyond float64, a single value is an mpmath number, and an entry of an array is
+        inf or 0.
+    log_value : float or ndarray
+        Its natural logarithm, which is right beyond float64 too.
+    probability : float, ndarray or None
+        The probability as stated, which may be negative. None if the source states none.
+    terms : dict
+        The summands of the value, by name.
+    dominant : str or ndarray
+        The name of the largest term.
+    details, log_details : dict
+        Side quantities such as γ, as far as the setting gives them, and their logarithms.
+    derived : dict
+        The parameters that were left out and were worked out from the others.
+    hypotheses : dict of str to str
+        What each hypothesis says.
+    conditions : dict
+        Each hypothesis as "met", "broken" or "not checkable".
+    is_guarantee : bool or ndarray
+        Whether the bound is proved, given the hypotheses that no setting can check.
+    caveats : list of str
+        The reasons why it is no guarantee.
+    trivial : float, ndarray or None
+        The bound that needs no data, if the setting gives one.
+    is_vacuous : bool or ndarray
+        Whether the value is no better than `trivial`, or the probability is not positive.
+    formula, expr : sympy.Expr
+        The bound in symbols, and with the setting's single numbers put in.
+
+    Notes
+    -----
+    Some hypotheses, such as η > 1/2, are needed for the formula to be defined. Where one is broken
+    there is no bound: the value is infinite and the probability is zero.
     """
 
     def __init__(self, statement: Statement, setting: Setting | None = None) -> None:
@@ -84,7 +141,18 @@ class Result:
         return filled(self.formula) if np.any(self._defined) else sympy.oo
 
     def latex(self, substitute: bool = False) -> str:
-        """The formula, or with `substitute` the expression with the setting's numbers in it."""
+        """Write the bound in LaTeX.
+
+        Parameters
+        ----------
+        substitute : bool, default False
+            Whether to put in the setting's single numbers.
+
+        Returns
+        -------
+        str
+            The LaTeX, without dollar signs.
+        """
         return to_latex(self.expr if substitute else self.formula)
 
     @cached_property
@@ -179,9 +247,26 @@ class Result:
         return self._unwrap((self.value >= limit) | unlikely)
 
     def asymptotics(self, **powers: float) -> Asymptotics:
-        """The order in n of each term, when K, n_o, m, r or M grow as the given powers of n.
+        """Find the order in n of each term, when other parameters grow as powers of n.
 
-        By default m = n and the others are fixed, but a positive `eps` keeps n_o = εn.
+        Where K and n_o have the same power, K is taken to be a large enough multiple of n_o.
+
+        Parameters
+        ----------
+        **powers : float
+            The power of n for any of `K`, `n_o`, `m`, `r` and `M`. By default m = n and the others
+            are fixed, but a positive `eps` keeps n_o = εn.
+
+        Returns
+        -------
+        Asymptotics
+            The order of each term and of their sum.
+
+        Examples
+        --------
+        >>> from bounds import theorem_3_1
+        >>> theorem_3_1(Setting(p=4, b=1)).asymptotics().total
+        Order(power=-0.25, log_power=0.0)
         """
         return asymptotics(self.statement, self.setting, powers, self._require)
 

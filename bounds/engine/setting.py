@@ -41,11 +41,36 @@ _CONSTRAINTS = {
 
 
 class Setting:
-    """Values for any of the parameters in `bounds.PARAMETERS`, each a number or an array.
+    """The values at which to evaluate a bound.
 
-    Arrays broadcast. A single number is exact, and a float means the decimal that it prints as.
-    Give `eps` or `n_o`, and `t` or `delta`.
+    Each parameter can be read back as an attribute, which is None if it was not given.
 
+    Parameters
+    ----------
+    **values : float or array_like
+        Any of the parameters that `bounds.PARAMETERS` lists, with their meanings and ranges. Arrays
+        broadcast. A single number is exact, and a float means the decimal that it prints as. Give
+        at most one of `eps` and `n_o`, and of `t` and `delta`.
+
+    Attributes
+    ----------
+    given : dict
+        The values that were given, by name.
+    shape : tuple of int
+        The shape that they broadcast to, and that results have. It is () for single numbers.
+
+    Raises
+    ------
+    ValueError
+        If a name is unknown, a value is out of its range, or values conflict, as with K > n.
+
+    Notes
+    -----
+    Some parameters follow from the others if they are left out: m = n, η = 1 - n_o/K,
+    `x_norm` = √p and `sigma2` = B². So do `eps` and `n_o` from each other, and `t` and `delta`.
+
+    Examples
+    --------
     >>> Setting(n=10_000, K=200).replace(K=25)
     Setting(n=10000, K=25)
     """
@@ -81,13 +106,36 @@ class Setting:
         return f"Setting({', '.join(f'{name}={value!r}' for name, value in self.given.items())})"
 
     def replace(self, /, **changes: Any) -> Setting:
-        """A copy with values changed, or dropped if None. `eps` displaces `n_o`, and so on."""
+        """Make a copy with some values changed.
+
+        Parameters
+        ----------
+        **changes : float, array_like or None
+            The new values. None drops a parameter. Giving one of `eps` and `n_o` drops the other,
+            and likewise for `t` and `delta`.
+
+        Returns
+        -------
+        Setting
+            The copy.
+        """
         displaced = {ALTERNATIVES.get(name) for name, value in changes.items() if value is not None}
         kept = {name: value for name, value in self.given.items() if name not in displaced}
         return Setting(**kept | changes)
 
     def evaluator(self, derived: Mapping[sympy.Symbol, sympy.Expr] | None = None) -> Evaluator:
-        """Evaluates expressions here. `derived` adds rules for parameters that were left out."""
+        """Make the object that works out sympy expressions at these values.
+
+        Parameters
+        ----------
+        derived : mapping of sympy.Symbol to sympy.Expr, optional
+            Further rules for parameters that were left out.
+
+        Returns
+        -------
+        Evaluator
+            Its `number(expression)` gives a value, and its `truth(relation)` a truth value.
+        """
         rules = _DERIVED | dict(derived or {})
         for name, rule in _FROM_ALTERNATIVE.items():
             if ALTERNATIVES[name] in self.given:

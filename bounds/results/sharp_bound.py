@@ -29,21 +29,59 @@ _has_sane_majority = n_o < _median_rank
 def sharp_bound(
     setting: Setting | None = None, form: SharpForm = "tight", *, distance: Distance = "holder"
 ) -> Result:
-    """The error of the estimator that minimises sup_h (MoM[h] - E_Q h), for b ≤ 1.
+    """Our bound on the error of the median-of-means estimator, for b ≤ 1.
 
-    With probability 1 - `delta`, d(μ, Q̂) ≤ 2τ + `model_error` + `optimisation_error`. If either of
-    those is left out, the result bounds the error in excess of it. τ is the least of the three
-    branches in `details`. The outliers may depend on the data.
+    The target μ is any law on [0, 1]^p. An adversary sees n independent draws from it, and replaces
+    at most `n_o` of them. The estimate Q̂ minimises sup_h (MoM[h] - E_Q h) over the laws Q of a
+    model, where h runs over all test functions of the distance d. With probability at least 1 - δ,
 
-    `approximation_error` adds the cost of a network critic, and `generator_lipschitz` that of
-    training on m latents from [0, 1].
+        d(μ, Q̂) ≤ 2τ + model_error + optimisation_error.
+
+    Write t = ln(1/δ), ℓ = ⌊n/K⌋, c = ⌈K/2⌉ and j = c - n_o. Then τ is the least of
+
+        tau_A = T(ℓ, ln(1/q))                          if n_o < c
+        tau_B = T(jℓ, t + ln binom(K, j))              if n_o < c
+        tau_C = T(cℓ, t + ln binom(K, c)) + 2n_o/(cℓ)  for the Hölder distance only
+
+    where q solves P(Bin(K, q) ≥ j) = δ, and T(N, x) = w(N) + D √(x/(2N)). Here w(N) bounds the mean
+    distance from μ to N clean points. D is min(2, p^(b/2)), or √p for W1.
 
     Parameters
     ----------
-    form : "dyadic" bounds an empirical law's mean error by chaining over dyadic cells. "tight" also
-        tries a Fourier bound, and is never larger.
-    distance : "holder" is the paper's IPM. "w1" is true W1, whose critics are unbounded.
+    setting : Setting, optional
+        The values of the parameters. Four of them are optional, and each adds a term:
 
+        - `model_error` is the distance from μ to the model, and is added as it is.
+        - `optimisation_error` is the objective's excess over its infimum, and is added as it is.
+        - `approximation_error` is how far the critics are from the whole class. It is added twice.
+        - `generator_lipschitz`, Λ, is for training on m latents from [0, 1]. It adds
+          2(Λ(1/(2√m) + √(t/(2m))))^b to the bound, and doubles the chance of failure.
+    form : {"tight", "dyadic"}, default "tight"
+        How w is found. "dyadic" uses chaining over dyadic cells. "tight" also tries a Fourier
+        bound, and is never larger.
+    distance : {"holder", "w1"}, default "holder"
+        The paper's Hölder distance, or true W1, whose test functions are unbounded and have b = 1.
+
+    Returns
+    -------
+    Result
+        The bound, with the three branches and w(n) in `details`. If `model_error` or
+        `optimisation_error` is left out, it bounds the error in excess of that.
+
+    Notes
+    -----
+    Hypotheses: K and the blocks are chosen before the data are seen. The Hölder distance needs
+    b ≤ 1, and W1 needs n_o < ⌈K/2⌉. The critics lie in the distance's own class, and are all of it
+    unless `approximation_error` is given. So the bound does not cover the trained networks of
+    `simulations`.
+
+    References
+    ----------
+    The result is ours, and is not in the paper. docs/proofs.md proves it and defines w. It has not
+    been refereed.
+
+    Examples
+    --------
     >>> round(sharp_bound(Setting(n=10**5, p=2, b=1, K=1, n_o=10, delta=0.05)).value, 4)
     0.0262
     """

@@ -12,7 +12,41 @@ from bounds.symbols import n
 
 
 def corollary_3_1(setting: Setting | None = None, form: Form = "printed") -> Result:
-    """Proposition 3.2 with Lemma 3.2. As printed, it takes the inliers' complexity at n points."""
+    """Corollary 3.1: the best generator's objective, for critics that are networks.
+
+    It is `proposition_3_2`, with `lemma_3_2` as the critics' complexity. Write n_I = (1 - ε)n,
+    γ = 1 - 1/(2η) and C = r √L_D (aM)^L_D x_norm. As printed, inf_g sup_d (MoM[d] - E d(g(z))) is
+    at most
+
+        4C/√n + max(32 C √K/(γ√n), K √(min(16σ², 32B²/e)/(γn))) + B √(K/n_I)
+
+    with probability at least 1 - exp(-K/32) - exp(-Kγ²/(8η)). Here e is Euler's number. The
+    repaired form is the repaired Proposition 3.2.
+
+    Parameters
+    ----------
+    setting : Setting, optional
+        The values of the parameters. If it has `rademacher`, that replaces Lemma 3.2.
+    form : {"printed", "repaired"}, default "printed"
+        The paper's expression, or our repair of it.
+
+    Returns
+    -------
+    Result
+        The bound on the best objective, and its probability.
+
+    Notes
+    -----
+    Hypotheses: those of `proposition_3_2` and of `lemma_3_2`.
+
+    The printed form is no guarantee, as it has the flaws of both. Its first term also has n where
+    the proposition gives n_I. The repaired form is a guarantee only with `generator_error`.
+
+    References
+    ----------
+    Corollary 3.1 of Xie, Xu, Yao and Zhang, arXiv:2212.13741. We read its L₂ as `L_D`.
+    The repair is ours. docs/proofs.md proves it, and has not been refereed.
+    """
     critics = critics_of(form, None, setting)
     statement = replace(generator_gap_statement(form, critics), name="Corollary 3.1")
     if is_printed(form):

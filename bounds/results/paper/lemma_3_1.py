@@ -47,11 +47,52 @@ _approximation = approximation_constant * (C_p ** (2 / p) * n ** (1 / p) - 1) **
 
 
 def lemma_3_1(setting: Setting | None = None, form: Form = "printed") -> Result:
-    """d_H(μ, ĝ#ν) ≤ 2𝓔 + Δ + inf_g sup_d (MoM[d] - E d(g(z))) + 2 d(ν̂_m, ν). The lemma is correct.
+    """Lemma 3.1: the error of MoM-GAN is at most the sum of four parts.
 
-    If the setting has any of the four parts (`approximation_error` aside), it needs them all:
-    `approximation_error`, `deviation`, `generator_gap` and `latent_error`. Otherwise each part is
-    filled with its bound in the given form. Unlike the printed theorem, this loses no factor.
+    The generator ĝ minimises the objective (2.3), which uses m latents drawn from a law ν. Its law
+    is ĝ#ν, and the target is μ. In the distance d_H over the Hölder class,
+
+        d_H(μ, ĝ#ν) ≤ 2 approximation_error + deviation + generator_gap + 2 latent_error.
+
+    With h a Hölder function, d a critic, g a generator and z_i the latents, the parts are
+
+        approximation_error = sup_h inf_d ‖h - d‖_∞
+        deviation           = sup_d |MoM[d] - E d|
+        generator_gap       = inf_g sup_d (MoM[d] - E d(g(z)))
+        latent_error        = sup_(d, g) |Σ d(g(z_i))/m - E d(g(z))|
+
+    Parameters
+    ----------
+    setting : Setting, optional
+        The values of the parameters. If it has any of the last three parts, it needs all four, and
+        they are added up. Otherwise each part is replaced by its bound.
+    form : {"printed", "repaired"}, default "printed"
+        Which bounds replace the parts: the paper's, or our repairs.
+
+    Returns
+    -------
+    Result
+        The bound on the error, and its probability.
+
+    Notes
+    -----
+    Hypotheses: ĝ is an exact minimiser, and -d is a critic whenever d is. The lemma is correct, and
+    involves no chance. With bounds in place of its parts, it has the hypotheses and the probability
+    of `theorem_3_1` in the same form.
+
+    Filled with the repaired bounds, it is the repaired theorem. Filled with the paper's own, it is
+    no guarantee, as they are flawed. It then shows what the last line of the theorem's proof would
+    be if no factor were lost.
+
+    References
+    ----------
+    Lemma 3.1 of Xie, Xu, Yao and Zhang, arXiv:2212.13741.
+
+    Examples
+    --------
+    >>> s = Setting(approximation_error=0.1, deviation=0.2, generator_gap=0.3, latent_error=0.1)
+    >>> lemma_3_1(s).value
+    0.9
     """
     setting = as_setting(setting)
     if setting.given.keys() & (_WEIGHTS.keys() - {"approximation_error"}):

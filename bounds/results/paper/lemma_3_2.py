@@ -19,10 +19,51 @@ LEMMA_3_2_FLAW = (
 def lemma_3_2(
     setting: Setting | None = None, form: Form = "printed", *, biases: bool = True
 ) -> Result:
-    """The Rademacher complexity of networks of depth `L_D` at n points.
+    """Lemma 3.2: the Rademacher complexity of a class of networks.
 
-    The repaired form is for ReLU networks with biases, counted in r. With `biases=False` it is for
-    networks without them, of depth exactly `L_D` and activation a·ReLU.
+    The networks f have L = `L_D` hidden layers, and parameters of Frobenius norm at most r. With
+    independent random signs ξ_i, their complexity at n points is R_n = E sup_f |Σ ξ_i f(x_i)| / n.
+    Write κ = 1 + √(2L ln 2), and `x_norm` for E max ‖x_i‖. Then √n R_n is at most
+
+        printed:              2 r √L (aM)^L x_norm
+        repaired:             κ ((r² + L)/(L + 1))^((L + 1)/2) (x_norm + 1)
+        repaired, no biases:  κ a^L (r²/(L + 1))^((L + 1)/2) x_norm
+
+    Parameters
+    ----------
+    setting : Setting, optional
+        The values of the parameters. Without them, the result still has its formula.
+    form : {"printed", "repaired"}, default "printed"
+        The paper's expression, or our repair of it.
+    biases : bool, default True
+        Whether the networks of the repaired form have biases, which then count in r. The printed
+        form never has any.
+
+    Returns
+    -------
+    Result
+        The bound on R_n.
+
+    Notes
+    -----
+    Hypotheses: r and the bound M on each layer's singular values (A.3) are fixed before the data
+    are seen. The printed form is stated for any a-Lipschitz activation. The repaired form needs
+    ReLU. Without biases it allows a·ReLU, and needs a depth of exactly L.
+
+    The printed form is no guarantee. Its proof puts a bound on each f(x_i) inside a signed sum,
+    which is not valid. The lemma is false for a sigmoid. It is also false for ReLU with M < 1, as
+    the paper's class includes shallower networks.
+
+    References
+    ----------
+    Lemma 3.2 of Xie, Xu, Yao and Zhang, arXiv:2212.13741.
+    The repair follows the argument of Golowich, Rakhlin and Shamir (2018); see docs/proofs.md.
+
+    Examples
+    --------
+    >>> result = lemma_3_2(Setting(n=100, r=1, M=1, a=1, L_D=4, x_norm=1))
+    >>> result.value, result.is_guarantee
+    (0.4, False)
     """
     bound, hypotheses = complexity(form, n), [A_3, FIXED_IN_ADVANCE]
     if is_printed(form) or not biases:

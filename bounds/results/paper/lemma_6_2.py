@@ -20,10 +20,48 @@ approximation_constant = 6 * (derivatives + 1) ** 2 * p ** larger(derivatives + 
 
 
 def lemma_6_2(setting: Setting | None = None, form: Form = "printed") -> Result:
-    """How well a network approximates any function of H^b, at N = `N_D` and L = `L_D`.
+    """Lemma 6.2: how closely a ReLU network can approximate a Hölder function.
 
-    `details` has that network's width, depth and Lipschitz constant. The repair is only to allow
-    biases. The paper cites the lemma from Huang et al. (2022), and it is not proved again here.
+    Write N = `N_D`, L = `L_D` and s = ⌈b⌉ - 1. For each h in the Hölder class of smoothness b on
+    [0, 1]^p, there is a network f with values in [-1, 1] and
+
+        sup |h - f| ≤ 6 (s + 1)² p^max(s + b/2, 1) ⌊(NL)^(2/p)⌋^(-b).
+
+    N and L are not that network's own size. It is much larger:
+
+        width = 49 (s + 1)² 3^p p^(s + 1) N ⌈log₂ N⌉
+        depth = 15 (s + 1)² L ⌈log₂ L⌉ + 2p
+
+    Parameters
+    ----------
+    setting : Setting, optional
+        The values of the parameters. Without them, the result still has its formula.
+    form : {"printed", "repaired"}, default "printed"
+        Both have the same value. The repair is only to allow biases.
+
+    Returns
+    -------
+    Result
+        The bound on the error. Its `details` are the network's width and depth, and a bound on its
+        Lipschitz constant.
+
+    Notes
+    -----
+    Hypotheses: N ≥ 6 and L ≥ 2. The lemma does not say how large the weights must be.
+
+    The printed form is false as written. The paper's networks (1.2) have no biases, so none comes
+    near the constant function 1.
+
+    References
+    ----------
+    Lemma 6.2 of Xie, Xu, Yao and Zhang, arXiv:2212.13741.
+    The paper quotes it from Lemma 2.7 of Huang et al. (2022). We take it on trust.
+
+    Examples
+    --------
+    >>> result = lemma_6_2(Setting(p=1, b=1, N_D=6, L_D=2), "repaired")
+    >>> round(result.value, 4), result.details["width"], result.details["depth"]
+    (0.0417, 2646.0, 32.0)
     """
     order = derivatives + 1
     statement = Statement(

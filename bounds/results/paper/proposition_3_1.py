@@ -34,15 +34,61 @@ def proposition_3_1(
     variant: Variant = "minimal",
     rademacher: Any = None,
 ) -> Result:
-    """sup_f |MoM[f] - E f|, with high probability.
+    """Proposition 3.1: the error of the median of means, uniformly over a class of critics.
 
-    The printed form is (6.12). The repaired one has three variants: "minimal" mends the paper's
-    proof, "pooled" uses the complexity of all sane blocks together, and "markov" has a shorter
-    proof with a smaller threshold and failure probability.
+    The n points are cut into K blocks, and MoM[f] is the median of the blocks' means of f. A share
+    η of the blocks, or more, is free of outliers. Write γ = 1 - 1/(2η) and ℓ = ⌊n/K⌋. Let R(k) be
+    the critics' Rademacher complexity at k points. Then sup_f |MoM[f] - E f| is at most
 
-    `rademacher` replaces Lemma 3.2 by your own bound on the complexity: a function of the number of
-    points, a sympy expression in n, or a number or array that bounds one block's complexity. With
-    it, the printed form is true too.
+        printed:            max(16 R(n/K)/γ, K √(min(16σ², 32B²/e)/(γn)))
+        repaired, minimal:  max(16 R(ℓ)/γ, 4σ/√(γℓ))
+        repaired, pooled:   max(16 R(ηKℓ)/γ, 4σ/√(γℓ))
+        repaired, markov:   4 R(ℓ)/γ
+
+    with probability at least 1 - exp(-Kηγ²/8), or 1 - exp(-Kηγ²/2) for the last. Here e is Euler's
+    number.
+
+    Parameters
+    ----------
+    setting : Setting, optional
+        The values of the parameters. Without them, the result still has its formula.
+    form : {"printed", "repaired"}, default "printed"
+        The paper's expression, or our repair of it.
+    variant : {"minimal", "pooled", "markov"}, default "minimal"
+        Which repair. "minimal" mends the paper's proof. "pooled" uses the complexity of all clean
+        blocks together. "markov" has a shorter proof, and no variance term.
+    rademacher : callable, sympy expression, float or array_like, optional
+        Your own bound on R, which is taken on trust. Give a function of the number of points, an
+        expression in n, or numbers that bound one block's complexity. By default R is the setting's
+        `rademacher`, or else `lemma_3_2` in the same form.
+
+    Returns
+    -------
+    Result
+        The bound on the largest deviation, and its probability.
+
+    Notes
+    -----
+    Hypotheses: the inliers are independent draws from a law on the unit cube (A.1). The share η of
+    clean blocks (A.2) exceeds 1/2. Each critic has |f| ≤ B and variance at most σ² = `sigma2`. K
+    and the critics' class are fixed before the data are seen. The printed form needs K to divide n.
+    Where Lemma 3.2 gives R, its hypotheses are needed too.
+
+    The printed proof has gaps, but its statement is true for the exact R, as the "markov" variant
+    implies it. The printed form is no guarantee when R comes from the printed Lemma 3.2.
+
+    References
+    ----------
+    Proposition 3.1 of Xie, Xu, Yao and Zhang, arXiv:2212.13741.
+    The printed form is its computable case, equation (6.12).
+    The repair is ours. docs/proofs.md proves it, and has not been refereed.
+
+    Examples
+    --------
+    >>> s = Setting(n=10**5, K=100, n_o=0, B=1)
+    >>> result = proposition_3_1(s, "repaired", variant="markov", rademacher=0.01)
+    >>> result.value, result.is_guarantee
+    (0.08, True)
     """
     check_choice("variant", variant, "minimal", "pooled", "markov")
     if is_printed(form) and variant != "minimal":

@@ -40,10 +40,51 @@ inlier_failure = exp(-K / 32)
 def proposition_3_2(
     setting: Setting | None = None, form: Form = "printed", *, rademacher: Any = None
 ) -> Result:
-    """inf_g sup_d (MoM[d] - E d(g(z))), with high probability.
+    """Proposition 3.2: how small the best generator makes the median-of-means objective.
 
-    The repaired form adds `generator_error`, and is a guarantee only when that is given.
-    `rademacher` is as in `proposition_3_1`.
+    The objective of a generator g is sup_d (MoM[d] - E d(g(z))), over the critics d. There are
+    n_I = (1 - ε)n inliers. Let τ be the bound of `proposition_3_1` in the same form, whose R, η and
+    γ are used here too. Then the infimum of the objective over g is at most
+
+        printed:   2 R(n_I) + τ + B √(K/n_I)
+        repaired:  2 R(n_I) + τ + B √(K/n_I) + Δ_G
+
+    with probability at least
+
+        printed:   1 - exp(-K/32) - exp(-Kγ²/(8η))
+        repaired:  1 - exp(-K/32) - exp(-Kηγ²/8)
+
+    Δ_G is `generator_error`. Any n_I points of the cube must have a generator within Δ_G of their
+    empirical law, in the critics' distance.
+
+    Parameters
+    ----------
+    setting : Setting, optional
+        The values of the parameters. Without them, the result still has its formula.
+    form : {"printed", "repaired"}, default "printed"
+        The paper's expression, or our repair of it.
+    rademacher : callable, sympy expression, float or array_like, optional
+        Your own bound on R, as in `proposition_3_1`.
+
+    Returns
+    -------
+    Result
+        The bound on the best objective, and its probability.
+
+    Notes
+    -----
+    Hypotheses: those of `proposition_3_1`. The printed form also asks for latents z with a density,
+    N_G ≥ 7p + 1, L_G ≥ 2, and n_I at most the generator's capacity in (3.1).
+
+    The printed form is no guarantee. It takes Δ_G to be zero, which needs biases, unbounded weights
+    and Lipschitz critics, while A.3 bounds the weights. The repaired form is a guarantee only when
+    you give a positive `generator_error`, which is taken on trust. Without one, that term is left
+    out.
+
+    References
+    ----------
+    Proposition 3.2 of Xie, Xu, Yao and Zhang, arXiv:2212.13741.
+    The repair is ours. docs/proofs.md proves it, and has not been refereed.
     """
     critics = critics_of(form, rademacher, setting)
     return Result(generator_gap_statement(form, critics), critics.setting)

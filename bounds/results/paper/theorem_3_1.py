@@ -15,12 +15,72 @@ from bounds.symbols import n
 
 
 def theorem_3_1(setting: Setting | None = None, form: Form = "printed") -> Result:
-    """The error of MoM-GAN in the Hölder IPM, with high probability. It takes a = B = 1.
+    """Theorem 3.1: the error of MoM-GAN, with high probability.
 
-    The printed form is the last explicit line of the paper's proof, and is never a guarantee. The
-    repaired form is Lemma 3.1 filled with the repaired bounds. It is a guarantee only when
-    `generator_error` is given and `approximation_error` is shown to be small enough.
+    The target μ is a law on [0, 1]^p. Of n points, a share ε are outliers and n_I = (1 - ε)n are
+    not. The generator ĝ is trained on K blocks of the data, and on m latents from a law ν. The
+    error d_H(μ, ĝ#ν) is the largest gap between the two laws' means of a Hölder function of
+    smoothness b.
 
+    As printed, with probability at least 1 - exp(-K/32) - 2 exp(-Kγ²/(8η)) - exp(-t), the error is
+    at most
+
+        2A + 4C/√n + max(64 C √K/(γ√n), V) + √(K/n_I) + 4 r √L M^L z_norm/√m + 2√(8t/m).
+
+    As repaired, with probability at least 1 - exp(-K/32) - exp(-Kηγ²/8) - exp(-t), it is at most
+
+        2A + Δ_G + 2 Γ(r², L_D, x_norm)/√n_I + 2τ + √(K/n_I) + 4 Γ(2r², L, z_norm)/√m + 4√(8t/m).
+
+    Here Δ_G is `generator_error`, σ² is `sigma2`, e is Euler's number, and
+
+        γ = 1 - 1/(2η),   ℓ = ⌊n/K⌋,   s = ⌈b⌉ - 1,   L = L_D + L_G + 1
+        A = 6 (s + 1)² p^max(s + b/2, 1) (C_p^(2/p) n^(1/p) - 1)^(-b)
+        C = r √L_D M^L_D x_norm
+        V = K √(min(16σ², 32/e)/(γn))
+        Γ(ρ, k, x) = (1 + √(2k ln 2)) ((ρ + k)/(k + 1))^((k + 1)/2) (x + 1)
+        τ = max(16 Γ(r², L_D, x_norm)/(γ√ℓ), 4σ/√(γℓ))
+
+    Parameters
+    ----------
+    setting : Setting, optional
+        The values of the parameters. Without them, the result still has its formula.
+    form : {"printed", "repaired"}, default "printed"
+        The paper's expression, or our repair of it.
+
+    Returns
+    -------
+    Result
+        The bound on the error, and its probability. That probability can be negative, and as
+        printed it always is for K ≤ 35.
+
+    Notes
+    -----
+    Hypotheses of both forms: the inliers are independent draws from μ (A.1). A share η > 1/2 of the
+    blocks is free of outliers (A.2). The networks use ReLU, with parameters of norm at most r and
+    singular values at most M (A.3). K, r, M and the depths are fixed before the data are seen. The
+    critics have values in [-1, 1], and the generators in the cube. ĝ is an exact minimiser of
+    (2.3), and C_p² n > 1. So the formulas take a = B = 1.
+
+    The printed form also asks that K divide n, that ν have a density, and that both networks be as
+    large as (3.1) says. That includes N_G ≥ 7p + 1, N_D ≥ 6 and depths of at least 2.
+
+    The printed form is never a guarantee. With r, M and the depths fixed in advance, it has
+    counterexamples: networks without biases, and generators whose bounded weights keep them from
+    the target. The theorem's own wording is "there exist", with O(·); the counterexamples are to
+    the explicit bound in its proof. That line also loses factors, which `lemma_3_1` keeps.
+
+    The repaired form allows biases. It is a guarantee only when you give a positive
+    `generator_error`, and a positive `approximation_error` of at most A. Both are taken on trust,
+    unless r is provably too small for the critics to come within A of the Hölder class.
+
+    References
+    ----------
+    Theorem 3.1 of Xie, Xu, Yao and Zhang, arXiv:2212.13741.
+    The printed form is the last explicit line of its proof.
+    The repair is ours. docs/proofs.md proves it, and has not been refereed.
+
+    Examples
+    --------
     >>> s = Setting(n=10**4, p=2, b=1, K=200, n_o=10, r=1, M=1, L_D=2, L_G=2, C_p=1, z_norm=1, t=3)
     >>> result = theorem_3_1(s)
     >>> round(result.value, 1), result.dominant, result.is_vacuous, result.is_guarantee

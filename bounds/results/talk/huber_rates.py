@@ -49,11 +49,52 @@ _RATES: dict[str, tuple[str, Expr, Expr, bool]] = {
     "js-gan-covariance-relu": (_COVARIANCE, p * log(p) / n, eps**2, True),
 }
 TALK_RATES = tuple(_RATES)
+"""The names that `talk_rate` takes."""
 
 
 def talk_rate(name: str, setting: Setting | None = None) -> Result:
-    """The order of a squared error, for one of `TALK_RATES`. None has a known constant.
+    """The order of an estimator's squared error under Huber's contamination, from Gao's talk.
 
+    Each of n points is an outlier with probability ε = `eps`, and otherwise follows a Gaussian
+    model in p dimensions. With high probability, the squared error is at most a constant times
+
+        coordinatewise-median                    p/n + pε²
+        tukey-median, js-gan, js-gan-covariance  p/n + ε²
+        js-gan-relu, js-gan-covariance-relu      p log p/n + ε²
+        mean, covariance, tv-gan                 max(p/n, ε²)
+        regression-depth                         σ²/κ² max(pm/n, ε²)
+        reduced-rank-regression                  σ²/κ² max(r(p + m)/n, ε²)
+        graphical-model                          max(s² log(ep/s)/n, sε²)
+        sparse-pca                               max(s log(ep/s)/n, ε²)/λ²
+
+    Here σ² is `noise_variance`, κ `kappa`, m `responses`, r `rank`, s `sparsity` and λ `eigengap`.
+    The name "mean" stands for the problem of estimating a mean, and not for the sample mean.
+
+    Parameters
+    ----------
+    name : str
+        One of the names above, which `TALK_RATES` lists.
+    setting : Setting, optional
+        The values of the parameters. Without them, the result still has its formula.
+
+    Returns
+    -------
+    Result
+        The order, with a constant of 1. Its `quantity` names the norm, and its `details` are the
+        sampling and contamination parts. Its `probability` is None.
+
+    Notes
+    -----
+    Hypotheses: the inliers follow the talk's Gaussian model. The two rates with log p need p ≥ 2.
+
+    The talk gives neither the constant nor the probability, so no value is a guarantee.
+
+    References
+    ----------
+    Gao, "Robust Estimation and Generative Adversarial Nets", a talk at IPAM, May 2019.
+
+    Examples
+    --------
     >>> talk_rate("tukey-median", Setting(n=1000, p=10, eps=0.1)).value
     0.02
     """
