@@ -31,7 +31,20 @@ class _Drawing:
 
 
 def html_report(outcomes: Sequence[Outcome]) -> str:
-    """The page that `momgan check` saves as report.html."""
+    """Make the page that `momgan check` saves as report.html.
+
+    The page loads nothing and runs no script. A claim's texts are shown as text, never as markup.
+
+    Parameters
+    ----------
+    outcomes : sequence of Outcome
+        What `paper_checks.run_claims` returned. There must be at least one.
+
+    Returns
+    -------
+    str
+        The HTML, with each formula and plot inside it.
+    """
     from paper_checks.finding import MEANINGS
 
     if not outcomes:
@@ -73,7 +86,20 @@ def _draw_plot(plot: Plot) -> _Drawing:
 
 
 def evidence_plot(plot: Plot, ax: Axes) -> Axes:
-    """Draw the `Plot` of a finding."""
+    """Draw the curves that illustrate a finding.
+
+    Parameters
+    ----------
+    plot : Plot
+        The `plot` of a `paper_checks.Finding`.
+    ax : matplotlib.axes.Axes
+        Where to draw.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The same axes.
+    """
     styles = zip(line_styles(dashes=("-", "--", ":")), itertools.cycle("os^"))
     for (label, (x, y)), ((colour, dashes), marker) in zip(
         plot.curves.items(), styles, strict=False

@@ -10,7 +10,30 @@ _ROUNDING = 1e-9
 
 
 def check_witness(what: str, value: float, bound: float, against: str = "the claimed") -> Finding:
-    """A would-be counterexample to `value` ≤ `bound`. One that fails to be one shows nothing."""
+    """Judge a would-be counterexample to the claim that `value` ≤ `bound`.
+
+    Parameters
+    ----------
+    what : str
+        What the value is, as the start of a sentence.
+    value : float
+        The quantity, in the example.
+    bound : float
+        The most that the claim allows there.
+    against : str, default "the claimed"
+        The words that come before the bound in the evidence.
+
+    Returns
+    -------
+    Finding
+        Refuted if the value exceeds the bound by more than a relative 1e-9. Otherwise it is
+        inconclusive, since one example cannot support a claim.
+
+    Examples
+    --------
+    >>> print(check_witness("The error", 0.5, 0.026))
+    refuted: The error is 0.5, above the claimed 0.026.
+    """
     value, bound = float(as_finite("value", value)), float(as_finite("bound", bound))
     is_above = value > bound + _ROUNDING * abs(bound)
     return Finding(
@@ -21,7 +44,28 @@ def check_witness(what: str, value: float, bound: float, against: str = "the cla
 
 
 def check_cases(what: str, values: ArrayLike, bounds: ArrayLike) -> Finding:
-    """Each value is at most its bound, which is positive."""
+    """Check that each of many values is at most its bound.
+
+    Parameters
+    ----------
+    what : str
+        What the values are, as the start of a sentence.
+    values : array_like
+        The quantity, in each case.
+    bounds : array_like
+        Positive bounds, which broadcast with the values.
+
+    Returns
+    -------
+    Finding
+        Refuted if a value exceeds its bound by more than a relative 1e-9. Inconclusive if no value
+        is positive, since no bound could then fail. Otherwise supported.
+
+    Examples
+    --------
+    >>> check_cases("The error", [0.1, 0.3], 0.5).verdict
+    'supported'
+    """
     found, limits = (
         a.ravel()
         for a in np.broadcast_arrays(as_finite("values", values), as_finite("bounds", bounds))
@@ -49,7 +93,24 @@ def check_cases(what: str, values: ArrayLike, bounds: ArrayLike) -> Finding:
 
 
 def check_agreement(what: str, values: ArrayLike, expected: ArrayLike, tolerance: float) -> Finding:
-    """Each value is within `tolerance` of what was expected."""
+    """Check that each value is close to what was expected.
+
+    Parameters
+    ----------
+    what : str
+        What is compared, as the start of a sentence.
+    values : array_like
+        The values that were found.
+    expected : array_like
+        What they should be. The two broadcast.
+    tolerance : float
+        The largest absolute difference allowed.
+
+    Returns
+    -------
+    Finding
+        Supported if every difference is within the tolerance, and otherwise refuted.
+    """
     gaps = np.abs(as_finite("values", values) - as_finite("expected", expected))
     gap = float(gaps.max())
     cases = f" over {gaps.size:,} values" if gaps.size > 1 else ""

@@ -31,7 +31,17 @@ _WORST_FIRST: tuple[Verdict, ...] = (
 
 @dataclass(frozen=True)
 class Plot:
-    """Curves by their label, each as x and y."""
+    """The curves that illustrate a finding. `figures.evidence_plot` draws them.
+
+    Parameters
+    ----------
+    x_label, y_label : str
+        The names of the axes, as plain text.
+    curves : mapping of str to tuple
+        The x values and the y values of each curve, by its label.
+    log_x, log_y : bool, default True
+        Whether each axis is logarithmic.
+    """
 
     x_label: str
     y_label: str
@@ -42,7 +52,31 @@ class Plot:
 
 @dataclass(frozen=True)
 class Finding:
-    """A verdict, the evidence in words, and the numbers behind it."""
+    """What a check found: a verdict, the evidence in words, and the numbers behind it.
+
+    Parameters
+    ----------
+    verdict : {"proved", "supported", "refuted", "gap", "vacuous", "inconclusive"}
+        One of these:
+
+        - "proved": it was shown symbolically.
+        - "supported": a numerical test that could have failed did not.
+        - "refuted": there is a counterexample, or an interval excludes the claim.
+        - "gap": a step of the proof fails, though the statement may hold.
+        - "vacuous": true or not, it says nothing in this setting.
+        - "inconclusive": the check has no power to tell.
+    evidence : str
+        Why, in a few sentences.
+    numbers : mapping, optional
+        The figures behind the evidence, by name.
+    plot : Plot, optional
+        Curves for the report.
+
+    Attributes
+    ----------
+    holds : bool
+        Whether the verdict is "proved" or "supported".
+    """
 
     verdict: Verdict
     evidence: str
@@ -57,19 +91,61 @@ class Finding:
         return self.verdict in ("proved", "supported")
 
     def noting(self, text: str, **numbers: Any) -> Finding:
+        """Add to the evidence.
+
+        Parameters
+        ----------
+        text : str
+            What to say after the present evidence.
+        **numbers : object
+            Further figures, by name.
+
+        Returns
+        -------
+        Finding
+            A copy with the same verdict.
+        """
         return replace(
             self, evidence=f"{self.evidence} {text}".strip(), numbers={**self.numbers, **numbers}
         )
 
     def showing(self, plot: Plot) -> Finding:
+        """Attach a plot, in place of any earlier one.
+
+        Parameters
+        ----------
+        plot : Plot
+            Curves for the report.
+
+        Returns
+        -------
+        Finding
+            A copy with the same verdict.
+        """
         return replace(self, plot=plot)
 
     def as_step(self) -> Finding:
-        """A counterexample to a step of a proof leaves a gap, and refutes no result."""
+        """Read this as a finding about one step of a proof.
+
+        A counterexample to a step leaves a gap in the proof. It does not refute the result.
+
+        Returns
+        -------
+        Finding
+            The same finding, with "gap" in place of "refuted".
+        """
         return replace(self, verdict="gap") if self.verdict == "refuted" else self
 
     def as_usefulness(self) -> Finding:
-        """A counterexample to "this bound says something" makes the bound vacuous."""
+        """Read this as a finding about whether a bound says anything.
+
+        A bound that fails such a check is vacuous. It may still be true.
+
+        Returns
+        -------
+        Finding
+            The same finding, with "vacuous" in place of "refuted".
+        """
         return replace(self, verdict="vacuous") if self.verdict == "refuted" else self
 
     def __str__(self) -> str:
@@ -77,7 +153,24 @@ class Finding:
 
 
 def all_of(parts: Mapping[str, Finding]) -> Finding:
-    """The verdict of the weakest part, with a line of evidence for each."""
+    """Join the findings on several parts of one claim.
+
+    Parameters
+    ----------
+    parts : mapping of str to Finding
+        At least one finding, by the name of its part.
+
+    Returns
+    -------
+    Finding
+        It has a line of evidence for each part, and the first plot. Its verdict is the first of
+        these that any part has: refuted, gap, vacuous, inconclusive, supported, proved.
+
+    Examples
+    --------
+    >>> all_of({"a": Finding("proved", "By algebra."), "b": Finding("gap", "Step 2.")}).verdict
+    'gap'
+    """
     if not parts:
         raise ValueError("all_of needs at least one finding, got none")
     verdicts = {part.verdict for part in parts.values()}
@@ -91,16 +184,48 @@ def all_of(parts: Mapping[str, Finding]) -> Finding:
 
 @dataclass(frozen=True)
 class Trial:
-    """What a check is given: its own random generator, and whether to take longer."""
+    """What a check is given: its own random generator, and whether to take longer.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        Draw only from this, so that the seed decides the outcome.
+    thorough : bool, default False
+        Whether a longer and more powerful check was asked for.
+    """
 
     rng: np.random.Generator
     thorough: bool = False
 
     def count(self, usual: int) -> int:
+        """Scale a number of draws to the effort that was asked for.
+
+        Parameters
+        ----------
+        usual : int
+            The number in an ordinary run.
+
+        Returns
+        -------
+        int
+            That number, or four times as many in a thorough run.
+        """
         return 4 * usual if self.thorough else usual
 
     def seeds(self, usual: int) -> list[int]:
-        """Consecutive, and from a multiple of their number, so that they fill whole stacks."""
+        """Draw seeds for a study.
+
+        Parameters
+        ----------
+        usual : int
+            The number of seeds in an ordinary run. A thorough run has four times as many.
+
+        Returns
+        -------
+        list of int
+            Consecutive seeds. They start at a multiple of their number, so that they fill whole
+            stacks of fits that train side by side.
+        """
         count = self.count(usual)
         first = count * int(self.rng.integers(10**6))
         return list(range(first, first + count))
@@ -111,10 +236,33 @@ Check = Callable[[Trial], Finding]
 
 @dataclass(frozen=True)
 class Claim:
-    """What a source `says`, `where` it says it, the `reading` that is checked, and the `check`.
+    """A statement from a source, with the function that checks it.
 
-    `formula` is LaTeX, as far as matplotlib's mathtext reads it. `from_reading` marks a claim that
-    only compares parts of the text, and `is_ours` one that we put and the source does not make.
+    Parameters
+    ----------
+    id : str
+        A short name of letters, digits, ".", "-" and "_".
+    says : str
+        The statement, in a sentence.
+    check : callable
+        A function from a `Trial` to a `Finding`.
+    where : str, optional
+        Where the source makes the statement.
+    reading : str, optional
+        The exact meaning that is checked. The verdict is about this.
+    formula : str, optional
+        The statement in LaTeX. The report draws it, if matplotlib's mathtext can read it.
+    errata : sequence of str, optional
+        The names of the errata that it bears on, such as "E19".
+    from_reading : bool, default False
+        Whether the check only compares parts of the text.
+    is_ours : bool, default False
+        Whether it is our own question, which the source does not assert.
+
+    Attributes
+    ----------
+    mark : str
+        The words that must stand beside its verdict, for `from_reading` and `is_ours`.
     """
 
     id: str
@@ -145,5 +293,29 @@ class Claim:
 
 
 def claim(id: str, says: str, **details: Any) -> Callable[[Check], Claim]:
-    """Makes a `Claim` of the function below it."""
+    """Make a `Claim` of the function below this decorator.
+
+    Parameters
+    ----------
+    id : str
+        A short name of letters, digits, ".", "-" and "_".
+    says : str
+        The statement, in a sentence.
+    **details : object
+        Any other arguments of `Claim`, such as `where` and `reading`.
+
+    Returns
+    -------
+    callable
+        The decorator. It takes a function from a `Trial` to a `Finding`.
+
+    Examples
+    --------
+    >>> from paper_checks import check_cases, run_claims
+    >>> @claim("unit", "A uniform draw is at most 1.")
+    ... def unit(trial):
+    ...     return check_cases("The draw", trial.rng.random(100), 1)
+    >>> run_claims([unit])[0].verdict
+    'supported'
+    """
     return lambda check: Claim(id, says, check, **details)

@@ -26,10 +26,32 @@ def check_inequality(
     points: int = 20_000,
     random_state: Seed = 0,
 ) -> Finding:
-    """`left` ≤ `right`, where `domain` gives each symbol its closed range or a `range` of integers.
+    """Check that `left` ≤ `right` over a domain: look for a counterexample, then for a proof.
 
-    A counterexample is confirmed to 60 digits. An endless range is searched over 1e12.
+    The search tries corners, random points and their neighbours. It can miss a narrow spike, or a
+    failure more than 1e12 along an endless range. So a supported inequality is not a proved one.
 
+    Parameters
+    ----------
+    left, right : sympy.Expr or float
+        The two sides.
+    domain : mapping, optional
+        For each symbol, a closed range (low, high) or a `range` of integers. An end may be
+        infinite. Sides without symbols need no domain.
+    points : int, default 20000
+        The number of random points.
+    random_state : int or numpy.random.Generator, default 0
+        Seeds the search.
+
+    Returns
+    -------
+    Finding
+        Refuted if a counterexample is confirmed at 60 and at 120 digits. Proved if the difference
+        of the sides is shown to have one sign. Inconclusive if a side is undefined at a point that
+        was tried in full, or most points overflow. Otherwise supported.
+
+    Examples
+    --------
     >>> x = sympy.Symbol("x")
     >>> check_inequality(x, (1 + x**2) / 2, {x: (0, math.inf)}).verdict
     'proved'
@@ -110,7 +132,23 @@ def _refutation(place: dict[str, float], left: sympy.Expr, right: sympy.Expr) ->
 def check_identity(
     left: Any, right: Any, domain: Domain | None = None, *, random_state: Seed = 0
 ) -> Finding:
-    """`left` = `right` over the domain."""
+    """Check that `left` = `right` over a domain, by `check_inequality` in both directions.
+
+    Parameters
+    ----------
+    left, right : sympy.Expr or float
+        The two sides.
+    domain : mapping, optional
+        For each symbol, a closed range (low, high) or a `range` of integers.
+    random_state : int or numpy.random.Generator, default 0
+        Seeds the search.
+
+    Returns
+    -------
+    Finding
+        That of the first direction that does not hold. If both hold, it is proved when both are
+        proved, and otherwise supported.
+    """
     ways = [
         check_inequality(*pair, domain, random_state=random_state)
         for pair in ((left, right), (right, left))

@@ -40,7 +40,27 @@ _MODULES = (
 
 @dataclass(frozen=True)
 class Outcome:
-    """`finding` is None if the check crashed, and `error` is then its traceback."""
+    """What came of running one claim's check.
+
+    Attributes
+    ----------
+    claim : Claim
+        The claim.
+    finding : Finding or None
+        What the check found, or None if it crashed.
+    seconds : float
+        How long the check took.
+    seed : int
+        The seed of the run.
+    thorough : bool
+        Whether the run was a thorough one.
+    error : str
+        The traceback of a crash, and otherwise empty.
+    verdict : str
+        The finding's verdict, or "crashed".
+    evidence : str
+        The finding's evidence, or the traceback.
+    """
 
     claim: Claim
     finding: Finding | None
@@ -59,7 +79,13 @@ class Outcome:
 
 
 def all_claims() -> list[Claim]:
-    """The claims of the paper and of the talk."""
+    """List the built-in claims, without checking them.
+
+    Returns
+    -------
+    list of Claim
+        Those about the paper, and then those about the talk.
+    """
     modules = (importlib.import_module(f"paper_checks.{name}") for name in _MODULES)
     return [found for module in modules for found in _claims_in(vars(module))]
 
@@ -75,7 +101,23 @@ def _claims_in(names: Mapping[str, Any]) -> list[Claim]:
 
 
 def read_claims(path: str | PathLike[str]) -> list[Claim]:
-    """Runs a Python file, and gives the claims that it defines."""
+    """Run a Python file, and collect the claims that it defines.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file. Its claims may stand alone, or in a list or tuple.
+
+    Returns
+    -------
+    list of Claim
+        The claims, not yet checked.
+
+    Raises
+    ------
+    ValueError
+        If the file defines none.
+    """
     file = Path(path)
     found = _claims_in(vars(run_file(file)))
     if not found:
@@ -84,7 +126,24 @@ def read_claims(path: str | PathLike[str]) -> list[Claim]:
 
 
 def find_claims(names: Iterable[str]) -> list[Claim]:
-    """By id, by erratum, as "paper" or "talk", or from a .py file. No name means all."""
+    """Look up claims by name, as `momgan check` does.
+
+    Parameters
+    ----------
+    names : iterable of str
+        Each is a claim's id, an erratum such as "E19", "paper", "talk", or the path of a .py file,
+        which is then run. With no names, all built-in claims are taken.
+
+    Returns
+    -------
+    list of Claim
+        The claims, in the order of the names.
+
+    Raises
+    ------
+    ValueError
+        If a name is unknown.
+    """
     names, found = list(names), []
     known = all_claims() if not names or any(not name.endswith(".py") for name in names) else []
     groups: dict[str, list[Claim]] = {}
@@ -106,7 +165,26 @@ def run_claims(
     workers: int = 1,
     progress: Callable[[int, int], None] | None = None,
 ) -> list[Outcome]:
-    """A claim's randomness comes from its id and the seed alone. A crash stops no other."""
+    """Check each claim. One that crashes stops no other.
+
+    Parameters
+    ----------
+    claims : sequence of Claim
+        The claims, whose ids must differ.
+    seed : int, default 0
+        A claim's randomness comes from this and from its id alone.
+    thorough : bool, default False
+        Whether to ask each check for more trials.
+    workers : int, default 1
+        The number of processes.
+    progress : callable, optional
+        It is called after each claim, with the number done and the number in all.
+
+    Returns
+    -------
+    list of Outcome
+        One for each claim, in the same order.
+    """
     whole_number("seed", seed, 0)
     if twice := [name for name, count in Counter(own.id for own in claims).items() if count > 1]:
         raise ValueError(f"claims need different ids, got {twice[0]!r} more than once")
@@ -138,7 +216,19 @@ def _run(own: Claim, seed: int, thorough: bool) -> tuple[Finding | None, float, 
 
 
 def to_json(outcomes: Sequence[Outcome]) -> str:
-    """A list with an object for each claim. Numbers that are not finite are null."""
+    """Write outcomes as the JSON that `momgan check` saves.
+
+    Parameters
+    ----------
+    outcomes : sequence of Outcome
+        What `run_claims` returned.
+
+    Returns
+    -------
+    str
+        A list with an object for each claim: its texts, verdict, evidence, numbers, plot and seed.
+        Numbers that are not finite are null.
+    """
     texts = "where", "says", "reading", "formula", "errata", "from_reading", "is_ours"
     records = [
         {"id": outcome.claim.id, "verdict": outcome.verdict, "evidence": outcome.evidence}

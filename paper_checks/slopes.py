@@ -20,12 +20,32 @@ def check_rate(
     x_label: str = "n",
     **choices: Any,
 ) -> Finding:
-    """The mean error goes as n^`slope`; or, with `at_most`, it falls at least that fast.
+    """Check that the mean error goes as n^`slope`, from the errors of repeated runs.
 
-    `result` is a `StudyResult`, of which `choices` such as `method=` and `p=` pick one curve, or a
-    table with a row per run and the columns `n` and `error`. The claim is refuted if the slope's
-    95% interval misses it by more than `slack`, which allows for a finite range of n. It is
-    supported if the interval is within `resolution` of it and no stretch of the curve stalls.
+    Parameters
+    ----------
+    result : StudyResult or DataFrame
+        A study, or a table with a row per run and the columns `n` and `error`.
+    slope : float
+        The claimed slope on log axes, such as -0.5.
+    at_most : bool, default False
+        Whether the claim is only that the error falls at least that fast.
+    slack : float, default 0.05
+        How far the slope's interval may miss the claim without refuting it. This allows for a
+        finite range of n.
+    resolution : float, default 0.1
+        How close to the claim the whole interval must lie to support it.
+    x_label : str, default "n"
+        What the evidence and the plot call the column `n`.
+    **choices : object
+        Values of other columns that pick one curve, such as `method=` and `p=`.
+
+    Returns
+    -------
+    Finding
+        Refuted if the slope's 95% interval misses the claim by more than `slack`. Supported if the
+        interval is within `resolution` of it, and no stretch of the curve is clearly flatter by
+        twice that. Otherwise inconclusive, as it always is if a fit failed or is missing.
     """
     slope, slack = real_number("slope", slope), real_number("slack", slack, 0)
     resolution = positive_number("resolution", resolution)

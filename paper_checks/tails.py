@@ -35,11 +35,29 @@ def check_tail_bound(
     trials: int = 10_000,
     random_state: Seed = 0,
 ) -> Finding:
-    """P(X > `threshold`) ≤ `failure`, where `sampler(count, rng)` gives independent draws of X.
+    """Check that P(X > `threshold`) ≤ `failure`, by drawing X many times.
 
-    It is refuted if the interval for that probability lies above `failure`, supported if it lies
-    below, and otherwise inconclusive.
+    Parameters
+    ----------
+    sampler : callable
+        The call `sampler(count, rng)` gives that many independent draws of X.
+    threshold : float
+        The level that X should rarely exceed.
+    failure : float
+        The claimed bound on the probability that it does.
+    trials : int, default 10000
+        The number of draws. A `failure` under about 7 / `trials` cannot be supported.
+    random_state : int or numpy.random.Generator, default 0
+        Seeds the generator that the sampler is given.
 
+    Returns
+    -------
+    Finding
+        Refuted if the 99.8% Clopper-Pearson interval for the probability lies above `failure`.
+        Supported if it lies below, and otherwise inconclusive. Vacuous if `failure` is 1 or more.
+
+    Examples
+    --------
     >>> normal = lambda count, rng: rng.standard_normal(count)
     >>> [check_tail_bound(normal, 2, bound).verdict for bound in (np.exp(-2), np.exp(-8))]
     ['supported', 'refuted']

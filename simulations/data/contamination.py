@@ -32,13 +32,33 @@ _MAX_ADVERSARY_DIMENSION = 12
 
 @runtime_checkable
 class Contamination(Protocol):
-    """Replaces some rows of a sample. `meets_a1` says whether the rest stay independent."""
+    """What a study asks of a way to contaminate data. Any object with these members will do.
+
+    Attributes
+    ----------
+    meets_a1 : bool
+        Whether the rows left alone are still independent draws from the target, as the paper's
+        assumption A.1 requires.
+    """
 
     @property
     def meets_a1(self) -> bool: ...
 
     def contaminate(self, points: Array, random_state: np.random.Generator, /) -> Array:
-        """A copy of the points (n, p), some of them replaced."""
+        """Replace some rows by outliers.
+
+        Parameters
+        ----------
+        points : ndarray of shape (n, p)
+            The clean sample. It must not be changed.
+        random_state : numpy.random.Generator
+            The only source of randomness to use.
+
+        Returns
+        -------
+        ndarray of shape (n, p)
+            A copy, with the outliers in place of some rows.
+        """
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +81,18 @@ class _Amount:
             raise ValueError(f"rule must be a function of n, such as math.sqrt, got {self.rule!r}")
 
     def outlier_count(self, n: int) -> int:
+        """Work out how many rows are replaced.
+
+        Parameters
+        ----------
+        n : int
+            The size of the sample.
+
+        Returns
+        -------
+        int
+            The number of outliers, rounded down.
+        """
         if self.count is not None:
             count = self.count
         elif self.rule is not None:
@@ -79,8 +111,24 @@ class _Amount:
 
 @dataclass(frozen=True)
 class Outliers(_Amount):
-    """Replaces rows chosen at random by draws from `noise`.
+    """A contamination that replaces rows chosen at random by draws from a noise law.
 
+    Give exactly one of `count`, `fraction` and `rule`. The other rows stay independent draws from
+    the target, so the paper's assumption A.1 holds.
+
+    Parameters
+    ----------
+    noise : callable, default FarCluster()
+        The law of the outliers. The call `noise(count, p, rng)` gives an array (count, p).
+    count : int, optional
+        The number of outliers.
+    fraction : float, optional
+        Their share of the n rows. The number is rounded down.
+    rule : callable, optional
+        Their number as a function of n, such as `math.sqrt`. It is rounded down.
+
+    Examples
+    --------
     >>> Outliers(FarCluster(distance=1000), rule=math.sqrt).outlier_count(4096)
     64
     """
@@ -93,6 +141,20 @@ class Outliers(_Amount):
         check_noise(self.noise)
 
     def contaminate(self, points: ArrayLike, random_state: Seed = None) -> Array:
+        """Replace rows chosen at random by outliers.
+
+        Parameters
+        ----------
+        points : array_like of shape (n, p)
+            The clean sample. It is not changed.
+        random_state : int or numpy.random.Generator, optional
+            The source of randomness. By default each call differs.
+
+        Returns
+        -------
+        ndarray of shape (n, p)
+            A copy, with the outliers in place of some rows.
+        """
         clean, rng = as_points("points", points), random_generator(random_state)
         return _replace(clean, self.outlier_count(len(clean)), self.noise, rng)
 
@@ -102,9 +164,17 @@ class Outliers(_Amount):
 
 @dataclass(frozen=True)
 class HuberMixture:
-    """Huber's model: each point comes from `noise` with probability `fraction`.
+    """Huber's contamination, in which each row is an outlier with a fixed probability.
 
-    Given which points those are, the others are independent draws, so A.1 holds with a random n_o.
+    Given which rows those are, the others are independent draws from the target. So the paper's
+    assumption A.1 holds, with a random number of outliers.
+
+    Parameters
+    ----------
+    noise : callable
+        The law of the outliers. The call `noise(count, p, rng)` gives an array (count, p).
+    fraction : float
+        The probability ε that a row is replaced.
     """
 
     noise: Noise
@@ -116,6 +186,20 @@ class HuberMixture:
         real_number("fraction", self.fraction, 0, 1)
 
     def contaminate(self, points: ArrayLike, random_state: Seed = None) -> Array:
+        """Replace each row by an outlier, independently, with probability `fraction`.
+
+        Parameters
+        ----------
+        points : array_like of shape (n, p)
+            The clean sample. It is not changed.
+        random_state : int or numpy.random.Generator, optional
+            The source of randomness. By default each call differs.
+
+        Returns
+        -------
+        ndarray of shape (n, p)
+            A copy, with the outliers in place of some rows.
+        """
         clean, rng = as_points("points", points), random_generator(random_state)
         return _replace(clean, rng.binomial(len(clean), self.fraction), self.noise, rng)
 
@@ -125,14 +209,33 @@ class HuberMixture:
 
 @dataclass(frozen=True, kw_only=True)
 class Adversary(_Amount):
-    """Sees the data, and moves the points that cost most in W1 to one corner of the cube.
+    """A contamination that sees the data, and moves the rows that cost most in W1 to one corner.
 
     Moving points x_i to one place z changes the sample by exactly Σ‖x_i - z‖ / n in W1. The
-    adversary picks the corner and the points that make this largest. `distance` pushes the corner
-    outwards along its diagonal. With `blocks`, it knows that the blocks are that many runs of
-    consecutive rows, and deals its outliers evenly over just enough of them to move the median.
+    adversary picks the corner of the unit cube, and the points, that make this largest. It tries
+    every corner, so p is at most 12.
 
-    The points left alone depend on the data, so A.1 fails.
+    Give exactly one of `count`, `fraction` and `rule`. The rows left alone depend on the data, so
+    the paper's assumption A.1 fails.
+
+    Parameters
+    ----------
+    count : int, optional
+        The number of outliers.
+    fraction : float, optional
+        Their share of the n rows. The number is rounded down.
+    rule : callable, optional
+        Their number as a function of n, such as `math.sqrt`. It is rounded down.
+    distance : float, default 0
+        How far beyond the corner the outliers lie, along its diagonal.
+    blocks : int, optional
+        Tells it that the blocks are this many runs of consecutive rows. It then deals its outliers
+        evenly over a bare majority of them, which is enough to move the median.
+
+    Examples
+    --------
+    >>> Adversary(count=1).contaminate([0.1, 0.5, 0.7]).ravel().tolist()
+    [1.0, 0.5, 0.7]
     """
 
     distance: float = 0.0
@@ -146,6 +249,20 @@ class Adversary(_Amount):
             whole_number("blocks", self.blocks)
 
     def contaminate(self, points: ArrayLike, random_state: Seed = None) -> Array:
+        """Move the most harmful rows to one corner.
+
+        Parameters
+        ----------
+        points : array_like of shape (n, p)
+            The clean sample. It is not changed.
+        random_state : int or numpy.random.Generator, optional
+            Not used, as the attack involves no chance.
+
+        Returns
+        -------
+        ndarray of shape (n, p)
+            A copy, with the outliers in place of some rows.
+        """
         result = as_points("points", points).copy()
         n, p = result.shape
         if p > _MAX_ADVERSARY_DIMENSION:

@@ -20,7 +20,20 @@ from simulations.validation import (
 
 @dataclass(frozen=True, eq=False)
 class Gaussian:
-    """N(location, covariance). A number stands for it in each coordinate, or times the identity."""
+    """A Gaussian target, as in Gao's talk.
+
+    It does not lie in the unit cube. So a study of it has `b=()`, and measures the errors of
+    estimated parameters.
+
+    Parameters
+    ----------
+    p : int
+        The dimension.
+    location : float or array_like of shape (p,), default 0
+        The mean. A number is used for every coordinate.
+    covariance : float or array_like of shape (p, p), default 1
+        A positive definite matrix. A number stands for that multiple of the identity.
+    """
 
     p: int
     location: ArrayLike = 0.0
@@ -31,11 +44,34 @@ class Gaussian:
         self.moments()
 
     def moments(self) -> tuple[Array, Array]:
+        """Give the true parameters as full arrays.
+
+        Returns
+        -------
+        location : ndarray of shape (p,)
+            The mean.
+        covariance : ndarray of shape (p, p)
+            The covariance.
+        """
         return as_vector("location", self.location, self.p), as_covariance(
             "covariance", self.covariance, self.p
         )
 
     def sample(self, n: int, random_state: Seed = None) -> Array:
+        """Draw independent points.
+
+        Parameters
+        ----------
+        n : int
+            The number of points.
+        random_state : int or numpy.random.Generator, optional
+            The source of randomness. By default each call differs.
+
+        Returns
+        -------
+        ndarray of shape (n, p)
+            A point in each row.
+        """
         location, covariance = self.moments()
         standard = random_generator(random_state).standard_normal((whole_number("n", n), self.p))
         return location + standard @ np.linalg.cholesky(covariance).T
@@ -48,9 +84,25 @@ class Gaussian:
 
 @dataclass(frozen=True, eq=False)
 class LinearModel:
-    """Rows (x, y), with x ~ N(0, I) and y ~ N(coef @ x, noise² I).
+    """A regression target: rows (x, y), with x ~ N(0, I) and y ~ N(coef @ x, noise² I).
 
-    `coef` is a number or has shape (responses, features). A study hands a regressor x and y apart.
+    A study hands x and y to a regressor as two arrays.
+
+    Parameters
+    ----------
+    features : int
+        The length of x.
+    responses : int, default 1
+        The length of y.
+    coef : float or array_like of shape (responses, features), default 1
+        The true coefficients. A number is used for all of them.
+    noise : float, default 1
+        The standard deviation of each response's error.
+
+    Attributes
+    ----------
+    p : int
+        The length of a row, `features` + `responses`.
     """
 
     features: int
@@ -71,9 +123,30 @@ class LinearModel:
         return self.features + self.responses
 
     def coefficients(self) -> Array:
+        """Give the true coefficients as a full matrix.
+
+        Returns
+        -------
+        ndarray of shape (responses, features)
+            A read-only array.
+        """
         return np.broadcast_to(as_finite("coef", self.coef), (self.responses, self.features))
 
     def sample(self, n: int, random_state: Seed = None) -> Array:
+        """Draw independent rows.
+
+        Parameters
+        ----------
+        n : int
+            The number of rows.
+        random_state : int or numpy.random.Generator, optional
+            The source of randomness. By default each call differs.
+
+        Returns
+        -------
+        ndarray of shape (n, features + responses)
+            The features, and then the responses.
+        """
         rows = random_generator(random_state).standard_normal((whole_number("n", n), self.p))
         x, errors = rows[:, : self.features], rows[:, self.features :]
         return np.hstack([x, x @ self.coefficients().T + self.noise * errors])

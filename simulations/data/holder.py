@@ -16,9 +16,10 @@ _CDF_TOLERANCE = 1e-13
 
 @dataclass(frozen=True)
 class HolderTarget(TransformTarget):
-    """A density with dependent coordinates, β-Hölder and no smoother down to `finest_scale`.
+    """A target on the unit cube whose density has a chosen Hölder smoothness β.
 
-    With f(u) = 1 + Σ_j a_j cos(2π k 2^j u) and a_j ∝ 2^(-jβ) for j < `levels`, the density is
+    The density is β-Hölder, and no smoother down to `finest_scale`. Its coordinates are dependent.
+    With f(u) = 1 + Σ_j a_j cos(2π k 2^j u) and a_j ∝ 2^(-jβ) for j < `levels`, it is
 
         f(y_1) f(y_1 + y_2) ... f(y_(p-1) + y_p) · Π T'(x_i),      y_i = T(x_i),
 
@@ -28,12 +29,29 @@ class HolderTarget(TransformTarget):
 
     Parameters
     ----------
-    smoothness : β > 0.
-    amplitude : Σ a_j, at most 0.95, so that the density stays positive.
-    frequency : k, the number of waves of the first level.
-    levels : the number of terms.
-    concentration : one over the bump's half-width. At 0, T is the identity, and the density
-        oscillates along straight diagonals.
+    p : int
+        The dimension.
+    smoothness : float, default 1.5
+        The density's β > 0. It is not the `b` of the rate, which belongs to the distance.
+    amplitude : float, default 0.6
+        The sum of the a_j. It is at most 0.95, so that the density stays positive.
+    frequency : int, default 1
+        The number of waves k of the first term.
+    levels : int, default 17
+        The number of terms. The last one's frequency, k 2^(levels - 1), is at most 2^20.
+    concentration : float, default 4
+        One over the bump's half-width. At 0, T is the identity, and the density oscillates along
+        straight diagonals.
+
+    Attributes
+    ----------
+    finest_scale : float
+        The period in y of the last term. Below it the density is smooth.
+
+    Examples
+    --------
+    >>> HolderTarget(p=2, smoothness=0.5).sample(100, random_state=0).shape
+    (100, 2)
     """
 
     smoothness: float = 1.5

@@ -12,7 +12,15 @@ Noise = Callable[[int, int, np.random.Generator], Array]
 
 @dataclass(frozen=True)
 class FarCluster:
-    """A Gaussian cluster on the main diagonal, `distance` from the centre of the cube."""
+    """Outliers in a Gaussian cluster on the main diagonal, far from the unit cube.
+
+    Parameters
+    ----------
+    distance : float, default 1000
+        From the centre of the cube to the centre of the cluster, whatever the dimension.
+    spread : float, default 0.05
+        The standard deviation of each coordinate. At 0 the cluster is one point.
+    """
 
     distance: float = 1000.0
     spread: float = 0.05
@@ -27,7 +35,15 @@ class FarCluster:
 
 @dataclass(frozen=True)
 class GaussianCluster:
-    """N(μ, spread² I), with μ on the main diagonal, `distance` from the origin whatever p is."""
+    """Outliers in a Gaussian cluster on the main diagonal, for a target centred on the origin.
+
+    Parameters
+    ----------
+    distance : float
+        From the origin to the centre of the cluster, whatever the dimension.
+    spread : float, default 1
+        The standard deviation of each coordinate. At 0 the cluster is one point.
+    """
 
     distance: float
     spread: float = 1.0
@@ -46,7 +62,13 @@ class GaussianCluster:
 
 @dataclass(frozen=True)
 class Corner:
-    """Uniform on the small cube of side `size` at the corner (1, ..., 1)."""
+    """Outliers inside the unit cube, uniform on a small cube at the corner (1, ..., 1).
+
+    Parameters
+    ----------
+    size : float, default 0.02
+        The side of the small cube, from 0 to 1.
+    """
 
     size: float = 0.02
 
@@ -69,7 +91,15 @@ class _LocationScale:
 
 @dataclass(frozen=True)
 class GaussianNoise(_LocationScale):
-    """Independent Gaussian coordinates."""
+    """Outliers with independent Gaussian coordinates.
+
+    Parameters
+    ----------
+    location : float, default 0.5
+        The mean of each coordinate.
+    scale : float, default 1
+        Its standard deviation.
+    """
 
     def __call__(self, count: int, p: int, rng: np.random.Generator) -> Array:
         return rng.normal(self.location, self.scale, (count, p))
@@ -77,7 +107,15 @@ class GaussianNoise(_LocationScale):
 
 @dataclass(frozen=True)
 class CauchyNoise(_LocationScale):
-    """Independent Cauchy coordinates."""
+    """Outliers with independent Cauchy coordinates, which have no mean.
+
+    Parameters
+    ----------
+    location : float, default 0.5
+        The median of each coordinate.
+    scale : float, default 1
+        Half its interquartile range.
+    """
 
     def __call__(self, count: int, p: int, rng: np.random.Generator) -> Array:
         return self.location + self.scale * rng.standard_cauchy((count, p))
@@ -85,7 +123,15 @@ class CauchyNoise(_LocationScale):
 
 @dataclass(frozen=True)
 class ParetoNoise:
-    """Independent coordinates with P(x > t) = (scale / t)^shape for t ≥ scale."""
+    """Outliers with independent Pareto coordinates: P(x > t) = (scale / t)^shape for t ≥ scale.
+
+    Parameters
+    ----------
+    shape : float, default 2
+        The tail index. The smaller it is, the heavier the tail.
+    scale : float, default 1
+        The least value of a coordinate.
+    """
 
     shape: float = 2.0
     scale: float = 1.0

@@ -22,17 +22,60 @@ from simulations.validation import (
 
 @runtime_checkable
 class Target(Protocol):
-    """A law on [0,1]^p. If it also has `sobol(n, random_state)`, errors are measured with that."""
+    """What a study asks of a true law. Any object with these members will do.
+
+    To have distances measured against it, the law must lie in the unit cube [0, 1]^p. If it also
+    has `sobol(n, random_state)`, they are measured with those more even points.
+
+    Attributes
+    ----------
+    p : int
+        The dimension.
+    """
 
     @property
     def p(self) -> int: ...
 
-    def sample(self, n: int, random_state: np.random.Generator, /) -> Array: ...
+    def sample(self, n: int, random_state: np.random.Generator, /) -> Array:
+        """Draw independent points.
+
+        Parameters
+        ----------
+        n : int
+            The number of points.
+        random_state : numpy.random.Generator
+            The only source of randomness to use.
+
+        Returns
+        -------
+        ndarray of shape (n, p)
+            A point in each row.
+        """
 
 
 @dataclass(frozen=True)
 class TransformTarget(ABC):
-    """A target given by an exact map from the uniform law on the cube, and its density."""
+    """A base class for a target that is an exact map of the uniform law on the unit cube.
+
+    A subclass writes `transform` and `density_in_cube`. It then has `sample`, `sobol` and
+    `density`.
+
+    Parameters
+    ----------
+    p : int
+        The dimension.
+
+    Examples
+    --------
+    >>> class Ramp(TransformTarget):
+    ...     def transform(self, uniform):
+    ...         return np.sqrt(uniform)
+    ...
+    ...     def density_in_cube(self, points):
+    ...         return (2 * points).prod(axis=1)
+    >>> Ramp(p=1).density([0.25, 2]).tolist()
+    [0.5, 0.0]
+    """
 
     p: int
 
@@ -41,23 +84,84 @@ class TransformTarget(ABC):
 
     @abstractmethod
     def transform(self, uniform: Array) -> Array:
-        """Map uniform points (n, p) to points of the target."""
+        """Map uniform points to points of the target.
+
+        Parameters
+        ----------
+        uniform : ndarray of shape (n, p)
+            Points of the unit cube.
+
+        Returns
+        -------
+        ndarray of shape (n, p)
+            Their images, which follow the target if the points are uniform.
+        """
 
     @abstractmethod
     def density_in_cube(self, points: Array) -> Array:
-        """The density at points (n, p) that lie in the cube."""
+        """Evaluate the density at points that are known to lie in the cube.
+
+        Parameters
+        ----------
+        points : ndarray of shape (n, p)
+            Points of the unit cube. They are not checked.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            The density at each.
+        """
 
     def sample(self, n: int, random_state: Seed = None) -> Array:
-        """`n` independent points, shape (n, p)."""
+        """Draw independent points.
+
+        Parameters
+        ----------
+        n : int
+            The number of points.
+        random_state : int or numpy.random.Generator, optional
+            The source of randomness. By default each call differs.
+
+        Returns
+        -------
+        ndarray of shape (n, p)
+            A point in each row.
+        """
         uniform = random_generator(random_state).random((whole_number("n", n), self.p))
         return self.transform(uniform)
 
     def sobol(self, n: int, random_state: Seed = 0) -> Array:
-        """`n` points that follow the target more evenly than independent ones do."""
+        """Give points that follow the target more evenly than independent ones do.
+
+        They are the images of scrambled Sobol points. Use them to stand for the law, not as data.
+
+        Parameters
+        ----------
+        n : int
+            The number of points.
+        random_state : int or numpy.random.Generator, default 0
+            Seeds the scrambling.
+
+        Returns
+        -------
+        ndarray of shape (n, p)
+            A point in each row.
+        """
         return self.transform(sobol_points(n, self.p, random_state))
 
     def density(self, points: ArrayLike) -> Array:
-        """The density at each of the points (n, p); zero outside the cube."""
+        """Evaluate the density.
+
+        Parameters
+        ----------
+        points : array_like of shape (n, p)
+            Any finite points. For p = 1 a flat array will do.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            The density at each, which is zero outside the cube.
+        """
         given = as_points("points", points, self.p)
         clipped = given.clip(0, 1)
         return np.where((given == clipped).all(axis=1), self.density_in_cube(clipped), 0.0)
@@ -65,7 +169,13 @@ class TransformTarget(ABC):
 
 @dataclass(frozen=True)
 class Uniform(TransformTarget):
-    """The uniform law. Generators start there, so it says little about training."""
+    """The uniform law on the unit cube. Generators start there, so it says little about training.
+
+    Parameters
+    ----------
+    p : int
+        The dimension.
+    """
 
     def transform(self, uniform: Array) -> Array:
         return uniform
@@ -76,10 +186,23 @@ class Uniform(TransformTarget):
 
 @dataclass(frozen=True)
 class BetaMixture(TransformTarget):
-    """A mixture of products of Beta laws.
+    """A mixture on the unit cube, whose components have independent Beta coordinates.
 
-    `weights` has one entry per component, and is normalised. `alphas` and `betas` have one entry
-    per component, either a number or one number per coordinate.
+    Parameters
+    ----------
+    p : int
+        The dimension.
+    weights : array_like of shape (k,), default (0.7, 0.3)
+        The positive weights of the k components. They are normalised to sum to one.
+    alphas : array_like of shape (k,) or (k, p), default (3, 9)
+        Each component's first Beta parameter: one for all coordinates, or one for each.
+    betas : array_like of shape (k,) or (k, p), default (10, 5)
+        Each component's second Beta parameter, likewise.
+
+    Examples
+    --------
+    >>> BetaMixture(p=1, weights=[1], alphas=[2], betas=[2]).density([0.5]).round(9).tolist()
+    [1.5]
     """
 
     weights: ArrayLike = (0.7, 0.3)

@@ -11,11 +11,28 @@ _KERNEL_ROWS = 256
 
 
 def frechet_distance(F: ArrayLike, G: ArrayLike) -> float:
-    """‖m₁ - m₂‖² + tr(Σ₁ + Σ₂ - 2 (Σ₁Σ₂)^½), for the means and covariances of two arrays (n, d).
+    """The Fréchet distance between two sets of feature vectors, which is the formula of FID.
 
-    It is the squared W2 distance of the Gaussians with those moments. With Σ = RᵀR the last trace
-    is the sum of the singular values of R₁R₂ᵀ, which is real for singular covariances too.
+    For means m₁, m₂ and sample covariances Σ₁, Σ₂ it is ‖m₁ - m₂‖² + tr(Σ₁ + Σ₂ - 2 (Σ₁Σ₂)^½). That
+    is the squared W2 distance between the Gaussians with those moments.
 
+    Parameters
+    ----------
+    F, G : array_like of shapes (n, d) and (m, d)
+        The feature vectors, at least two in each set.
+
+    Returns
+    -------
+    float
+        The squared distance. It is real and non-negative for singular covariances too.
+
+    Notes
+    -----
+    No square root of a matrix is taken. With Σ = RᵀR, the last trace is the sum of the singular
+    values of R₁R₂ᵀ.
+
+    Examples
+    --------
     >>> round(frechet_distance([0, 2], [4, 6]), 9)
     16.0
     """
@@ -29,9 +46,20 @@ def frechet_distance(F: ArrayLike, G: ArrayLike) -> float:
 
 
 def kernel_distance(F: ArrayLike, G: ArrayLike) -> float:
-    """The unbiased estimate of the squared MMD with the kernel (x·y/d + 1)³, over all pairs.
+    """The kernel distance between two sets of feature vectors, which is the formula of KID.
 
-    For two samples of one law it is negative about half of the time.
+    It is the unbiased estimate of the squared maximum mean discrepancy, with the kernel
+    (x·y/d + 1)³. All pairs of rows are used.
+
+    Parameters
+    ----------
+    F, G : array_like of shapes (n, d) and (m, d)
+        The feature vectors, at least two in each set.
+
+    Returns
+    -------
+    float
+        The estimate. For two samples of one law its mean is zero, so it is often negative.
     """
     first, second = _feature_sets(F, G)
     between = _kernel_sum(first, second) / (len(first) * len(second))

@@ -16,13 +16,36 @@ def holder_distance(
     x_weights: ArrayLike | None = None,
     y_weights: ArrayLike | None = None,
 ) -> float:
-    """The IPM over the paper's Hölder class: functions and derivatives within ±1, and b-smooth.
+    """The paper's distance: the largest gap between two laws' means of a Hölder function.
 
-    X and Y are point sets; or Y is a target, and X a sample or a generator. Between point sets it
-    is exact for b ≤ 1, where it is transport at the cost min(distance^b, 2). For 1 < b ≤ 2 at p = 1
-    and b = 2 at p = 2, `holder_bracket` gives the error of the discretisation. A value that cannot
-    be resolved raises ArithmeticError.
+    The test functions lie within ±1, as do their derivatives of order below b. The highest of these
+    are Hölder with constant 1. So no distance exceeds 2. For b ≤ 1 it is the cheapest transport at
+    the cost min(distance^b, 2).
 
+    Parameters
+    ----------
+    X : array_like of shape (n, p), or generator
+        A set of points. If Y is a target, it may also be anything with `sample(count)`.
+    Y : array_like of shape (m, p), or Target
+        A set of points, or a law on the unit cube.
+    b : float, default 1
+        The smoothness of the test functions: b ≤ 1, or b ≤ 2 at p = 1, or b = 2 at p = 2.
+    x_weights, y_weights : array_like of shapes (n,) and (m,), optional
+        Non-negative masses for two point sets, each normalised to sum to one.
+
+    Returns
+    -------
+    float
+        The distance. It is exact between point sets for b ≤ 1. Otherwise it is an approximation,
+        whose bracket comes from `holder_bracket`, or against a target from `HolderError`.
+
+    Raises
+    ------
+    ArithmeticError
+        If that bracket is too wide to give a value, or the generator gave NaN or infinity.
+
+    Examples
+    --------
     >>> holder_distance([0, 10], [0.25, 1000], b=0.5)
     1.25
     """

@@ -25,10 +25,19 @@ class Bracket(NamedTuple):
 
 @dataclass(frozen=True)
 class Measurement:
-    """An error, and a bracket [low, high] around it.
+    """A measured distance, with a bracket for the error of the measurement.
 
-    `status` is "ok"; "unresolved" if the error is too small to measure, so that only the bracket
-    counts; or "diverged" if the generator gave NaN or infinity. Unless it is "ok", `value` is NaN.
+    Attributes
+    ----------
+    value : float
+        The distance. It is NaN unless the status is "ok".
+    low, high : float
+        The ends of the bracket. Against a target they allow for sampling noise, which is estimated,
+        so they are not proved bounds.
+    status : {"ok", "unresolved", "diverged"}
+        It is "unresolved" if the bracket is too wide for a value, as when the distance is too small
+        to measure. Only the bracket then counts. It is "diverged" if the generator gave NaN or
+        infinity.
     """
 
     value: float
@@ -38,11 +47,33 @@ class Measurement:
 
     @classmethod
     def diverged(cls) -> Measurement:
+        """Make the measurement of a generator that gave NaN or infinity.
+
+        Returns
+        -------
+        Measurement
+            Its status is "diverged", and all its numbers are NaN.
+        """
         return cls(math.nan, math.nan, math.nan, "diverged")
 
     @classmethod
     def bracketed(cls, estimate: float, low: float, high: float, widest: float) -> Measurement:
-        """Resolved if the upper end is at most `widest` times the lower."""
+        """Make a measurement that has a value only if its bracket is narrow enough.
+
+        Parameters
+        ----------
+        estimate : float
+            The best guess. It is moved into the bracket if it lies outside.
+        low, high : float
+            The ends of the bracket. A negative lower end becomes zero.
+        widest : float
+            The largest ratio of the upper end to the lower that counts as resolved.
+
+        Returns
+        -------
+        Measurement
+            Its status is "ok" or "unresolved".
+        """
         low, high = max(float(min(low, high)), 0.0), float(max(low, high))
         if high <= widest * low:
             return cls(min(max(float(estimate), low), high), low, high)

@@ -47,17 +47,28 @@ class Screening:
 def screen_rows(X: ArrayLike, outliers: Allowance = None) -> Screening:
     """Find the rows of a table that stand apart, as `MoMGAN` does before it trains.
 
+    Screening is our addition to the paper's method. It is a heuristic, and no rule can tell a real
+    group from a bad one in the same place.
+
     Parameters
     ----------
-    X : array or data frame, shape (n, p)
+    X : array_like or DataFrame of shape (n, p)
+        The table, with a point in each row and at most 1024 columns.
     outliers : int, float or callable, optional
-        The most outliers that there may be: a count, a share below 1, or a function of n. No more
-        rows than that are set aside, and at least half as many. By default only groups that a gap
-        parts from the rest are, if they are remote for their size.
+        The most outliers that there may be: a count, a share below 1, or a function of n. It must
+        come to fewer than half of the rows. No more rows than that are set aside, and at least half
+        as many, even from clean data. By default a group is set aside only if a gap parts it from
+        the rest, and it lies far out for its size.
 
     Returns
     -------
     Screening
+        The rows that are set aside, and the distant groups that are kept.
+
+    Raises
+    ------
+    ValueError
+        If half of the rows or more stand apart, as when many columns each have bad cells.
 
     Examples
     --------

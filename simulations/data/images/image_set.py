@@ -49,7 +49,26 @@ def to_bytes(pixels: Array) -> Bytes:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ImageSet:
-    """Training and test images as bytes (n, 784), and the training labels if they are known."""
+    """A set of grey 28 × 28 images, as the target of a study.
+
+    Make one with `read_images`, `download_images` or `ImageSet.from_arrays`, which check the data.
+
+    Parameters
+    ----------
+    name : str
+        What captions call the set.
+    train : ndarray of uint8, shape (n, 784)
+        The training images, as grey levels from 0 to 255.
+    test : ndarray of uint8, shape (m, 784)
+        The images that are held out.
+    labels : ndarray of int, shape (n,), optional
+        The class of each training image.
+
+    Attributes
+    ----------
+    p : int
+        The number of pixels, 784.
+    """
 
     name: str
     train: Bytes
@@ -65,7 +84,25 @@ class ImageSet:
         test: ArrayLike | None = None,
         name: str = "images",
     ) -> ImageSet:
-        """Without `test`, a fixed random fifth is held out, as files are often sorted."""
+        """Make a set from arrays of images.
+
+        Parameters
+        ----------
+        images : array_like of shape (n, 28, 28) or (n, 784)
+            Whole numbers from 0 to 255, or fractions from 0 to 1.
+        labels : array_like of shape (n,), optional
+            The class of each image.
+        test : array_like, optional
+            Two or more other images to hold out. By default a fifth of `images` is held out. It is
+            a fixed random fifth, as files are often sorted.
+        name : str, default "images"
+            What captions call the set.
+
+        Returns
+        -------
+        ImageSet
+            The checked set.
+        """
         train = as_bytes("images", images)
         known = None if labels is None else as_finite("labels", labels).astype(np.int64).ravel()
         if known is not None and len(known) != len(train):
@@ -83,7 +120,20 @@ class ImageSet:
         return cls(name, train[kept], train[spare], None if known is None else known[kept])
 
     def sample(self, n: int, random_state: Seed = None) -> Array:
-        """`n` different training images, in a random order."""
+        """Draw training images at random, without replacement.
+
+        Parameters
+        ----------
+        n : int
+            The number of images, at most the size of the training set.
+        random_state : int or numpy.random.Generator, optional
+            The source of randomness. By default each call differs.
+
+        Returns
+        -------
+        ndarray of shape (n, 784)
+            An image in each row, with pixels in [-1, 1].
+        """
         if whole_number("n", n) > len(self.train):
             raise ValueError(f"{self.name} has {len(self.train)} training images, and n is {n}")
         return to_pixels(
@@ -91,6 +141,18 @@ class ImageSet:
         )
 
     def of_class(self, label: int) -> Bytes:
+        """Select the training images of one class.
+
+        Parameters
+        ----------
+        label : int
+            The class. The set must have labels, and some images with this one.
+
+        Returns
+        -------
+        ndarray of uint8, shape (k, 784)
+            Their grey levels, from 0 to 255.
+        """
         if self.labels is None or label not in self.labels:
             raise ValueError(f"{self.name} needs labels, with some images of class {label}")
         return np.asarray(self.train[self.labels == label])

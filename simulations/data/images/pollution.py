@@ -21,7 +21,17 @@ from simulations.validation import (
 
 
 class ImageNoise:
-    """Outliers drawn from other images, such as the digit 3."""
+    """Outliers drawn with replacement from other images, such as those of the digit 3.
+
+    The outliers have pixels in [-1, 1], like the sample of an `ImageSet`.
+
+    Parameters
+    ----------
+    images : array_like of shape (n, 28, 28) or (n, 784)
+        Whole numbers from 0 to 255, or fractions from 0 to 1.
+    name : str, default "other images"
+        What captions call them.
+    """
 
     def __init__(self, images: ArrayLike, name: str = "other images") -> None:
         self.images, self.name = as_bytes("images", images), name
@@ -35,10 +45,31 @@ class ImageNoise:
 
 @dataclass(frozen=True)
 class BatchPollution:
-    """Each run of `batch_size` rows has, with `probability`, a `share` replaced by `noise`.
+    """The contamination of the paper's image experiments, which acts on batches.
 
-    The count is rounded at random, so that its mean is `share` times the batch size. With `blocks`,
-    the outliers fall only in `block_share` of that many runs of the batch, rounded down.
+    A batch is a run of consecutive rows. Some batches are polluted, and the others stay clean. The
+    rows are chosen without looking at them, so the paper's assumption A.1 holds.
+
+    Parameters
+    ----------
+    noise : callable
+        The law of the outliers. The call `noise(count, p, rng)` gives an array (count, p).
+    share : float
+        The share of a polluted batch that is replaced. The count is rounded at random, so that its
+        mean is `share` times `batch_size`.
+    probability : float, default 0.5
+        The chance that a batch is polluted.
+    batch_size : int, default 64
+        The number of rows in a batch.
+    blocks : int, default 1
+        The number of equal runs of rows that each batch is cut into.
+    block_share : float, default 1
+        The share of those blocks that get the outliers. They are chosen at random.
+
+    Attributes
+    ----------
+    polluted_blocks : int
+        The number of those blocks: `block_share` times `blocks`, rounded down.
     """
 
     noise: Noise
@@ -65,6 +96,20 @@ class BatchPollution:
         return math.floor(self.block_share * self.blocks + 1e-9)
 
     def contaminate(self, points: ArrayLike, random_state: Seed = None) -> Array:
+        """Pollute batches at random. Any rows after the last whole batch stay clean.
+
+        Parameters
+        ----------
+        points : array_like of shape (n, p)
+            The clean sample. It is not changed.
+        random_state : int or numpy.random.Generator, optional
+            The source of randomness. By default each call differs.
+
+        Returns
+        -------
+        ndarray of shape (n, p)
+            A copy, with the outliers in place of some rows.
+        """
         result, rng = as_points("points", points).copy(), random_generator(random_state)
         size, rows = self.batch_size // self.blocks, [np.empty(0, np.intp)]
         for start in range(0, len(result) - self.batch_size + 1, self.batch_size):

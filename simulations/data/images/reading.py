@@ -55,9 +55,25 @@ SOURCES = {
 
 
 def read_images(path: str | PathLike[str], name: str | None = None) -> ImageSet:
-    """From a folder of IDX files, gzipped or not, or from a .npy or .npz file.
+    """Read a set of grey 28 × 28 images from your own files.
 
-    A .npz holds `images`, and perhaps `labels` and `test`; or `x_train`, `y_train` and `x_test`.
+    Parameters
+    ----------
+    path : str or path-like
+        A folder of IDX files under MNIST's names, gzipped or not; or a .npy or .npz file. A .npz
+        holds `images`, and perhaps `labels` and `test`; or `x_train`, `y_train` and `x_test`.
+    name : str, optional
+        What captions call the set. By default it is the name of the file or folder.
+
+    Returns
+    -------
+    ImageSet
+        The images. If the files have no test images, a fifth is held out.
+
+    Raises
+    ------
+    ValueError
+        If a file is missing, is damaged, holds more than 1 GiB, or does not hold such images.
     """
     source = Path(path).expanduser()
     name = name or source.stem
@@ -130,7 +146,25 @@ def _numpy_arrays(file: Path) -> list[Bytes | None]:
 
 
 def download_images(name: str, cache: str | PathLike[str] = "~/.cache/momgan") -> ImageSet:
-    """The set "mnist" or "fashion", from `cache`. Missing or damaged files are fetched."""
+    """Load MNIST or FashionMNIST, and first download any file that is missing or damaged.
+
+    Parameters
+    ----------
+    name : {"mnist", "fashion"}
+        Which set.
+    cache : str or path-like, default "~/.cache/momgan"
+        The files are kept here, in a folder for each set.
+
+    Returns
+    -------
+    ImageSet
+        The training images with their labels, and the test images.
+
+    Raises
+    ------
+    ValueError
+        If a download fails or has the wrong checksum. The message says where to put your own copy.
+    """
     check_choice("name", name, *SOURCES)
     title, address, digests = SOURCES[name]
     folder = prepare_folder(Path(cache) / name, [])

@@ -96,11 +96,30 @@ class _Error(ABC):
 
 
 class W1Error(_Error):
-    """Measures W1 errors against one target on [0,1]^p.
+    """A measure of the W1 distance from one target to a generator or a sample.
 
-    Call it with a generator (anything with `sample(count)`, and ideally `sobol(count)`) or with an
-    array of points, which stands for its own empirical law. `resolution=2` asks for half the
-    measure's own error. The target's points are kept between calls.
+    Call it with a generator: anything with `sample(count)`, and ideally `sobol(count)`. Or call it
+    with an array (n, p), which stands for its own empirical law. The call returns a `Measurement`.
+
+    Two samples of one law lie some way apart, and that floor could pass for an error. So the
+    measure adds points until its own error is small beside the one that it measures. If it cannot,
+    the status is "unresolved". It works for p up to 10.
+
+    Parameters
+    ----------
+    target : Target
+        The true law, on the unit cube. Its points are kept between calls.
+    resolution : float, default 1
+        From 1 to 16. A value of 2 asks for half the measure's own error, and takes longer.
+    random_state : int or numpy.random.Generator, default 0
+        Seeds the points that stand for both laws.
+
+    Examples
+    --------
+    >>> from simulations import Uniform
+    >>> error = W1Error(Uniform(1))([0.5])
+    >>> round(error.value, 3), error.status
+    (0.25, 'ok')
     """
 
     def __init__(self, target: Any, resolution: float = 1.0, random_state: Seed = 0) -> None:
@@ -113,7 +132,22 @@ class W1Error(_Error):
 
 
 class HolderError(_Error):
-    """Like `W1Error`, for the IPM over the Hölder class of smoothness `b`."""
+    """A measure of the Hölder distance from one target to a generator or a sample.
+
+    The distance is that of `holder_distance`. Call the measure as you would a `W1Error`, to get a
+    `Measurement`. It works for p up to 10.
+
+    Parameters
+    ----------
+    target : Target
+        The true law, on the unit cube. Its points are kept between calls.
+    b : float
+        The smoothness of the test functions: b ≤ 1, or b ≤ 2 at p = 1, or b = 2 at p = 2.
+    resolution : float, default 1
+        From 1 to 16. A value of 2 asks for half the measure's own error, and takes longer.
+    random_state : int or numpy.random.Generator, default 0
+        Seeds the points that stand for both laws.
+    """
 
     def __init__(
         self, target: Any, b: float, resolution: float = 1.0, random_state: Seed = 0
@@ -150,7 +184,23 @@ class HolderError(_Error):
 
 
 class SurrogateError(_Error):
-    """Like `W1Error`, for `spline_surrogate`, which is not the Hölder IPM."""
+    """A measure of the spline surrogate from one target to a generator or a sample.
+
+    The surrogate is that of `spline_surrogate`. It has the Hölder distance's rate, but not its
+    value. Call the measure as you would a `W1Error`, to get a `Measurement`. It works for p up
+    to 5.
+
+    Parameters
+    ----------
+    target : Target
+        The true law, on the unit cube. Its points are kept between calls.
+    b : float
+        The smoothness of the test functions, below 4.
+    resolution : float, default 1
+        From 1 to 16. A value of 2 asks for half the measure's own error, and takes longer.
+    random_state : int or numpy.random.Generator, default 0
+        Seeds the points that stand for both laws.
+    """
 
     _most_points = 2**20
 

@@ -47,7 +47,26 @@ def holder_bracket(
     x_weights: ArrayLike | None = None,
     y_weights: ArrayLike | None = None,
 ) -> Measurement:
-    """The Hölder IPM of two point sets, with a bracket for the error of its discretisation."""
+    """The `holder_distance` between two point sets, with a bracket for its numerical error.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, p)
+        The first set. A flat array is n points on the line.
+    Y : array_like of shape (m, p)
+        The second set. The columns of two data frames are matched by name.
+    b : float, default 1
+        The smoothness of the test functions: b ≤ 1, or b ≤ 2 at p = 1, or b = 2 at p = 2.
+    x_weights, y_weights : array_like of shapes (n,) and (m,), optional
+        Non-negative masses, each normalised to sum to one. By default they are equal.
+
+    Returns
+    -------
+    Measurement
+        For b ≤ 1 the value is exact, and both ends equal it. For larger b both ends are proved at
+        p = 1, while at p = 2 the upper end is an estimate. If it is over 1.1 times the lower end,
+        the status is "unresolved".
+    """
     x, y = point_sets(X, Y)
     b = check_holder(b, x.shape[1])
     if b <= 1:
@@ -94,10 +113,27 @@ def spline_surrogate(
     x_weights: ArrayLike | None = None,
     y_weights: ArrayLike | None = None,
 ) -> float:
-    """A stand-in for the Hölder IPM on the unit cube, with its rate but not its value.
+    """A stand-in for the Hölder distance on the unit cube, with its rate but not its value.
 
-    It is Σ_j 2^(-jb) Σ_k |∫ B_jk d(μ - ν)| over cubic B-splines of width 2^(-j). One of the two
-    sets must lie in the cube.
+    For the laws μ and ν of the two sets, it is Σ_j 2^(-jb) Σ_k |∫ B_jk d(μ - ν)|. The B_jk are
+    cubic B-splines on a grid of spacing 2^(-j). One of the sets must lie in the cube, and p is at
+    most 5.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, p)
+        The first set. A flat array is n points on the line.
+    Y : array_like of shape (m, p)
+        The second set. The columns of two data frames are matched by name.
+    b : float
+        The smoothness of the test functions, below 4.
+    x_weights, y_weights : array_like of shapes (n,) and (m,), optional
+        Non-negative masses, each normalised to sum to one. By default they are equal.
+
+    Returns
+    -------
+    float
+        The sum. It stops at j = 15 or at 2^22 splines at the latest, and sees nothing finer.
     """
     from simulations.distances.holder.splines import spline_moments, surrogate_sum
 

@@ -25,13 +25,33 @@ def wasserstein(
     x_weights: ArrayLike | None = None,
     y_weights: ArrayLike | None = None,
 ) -> float:
-    """W1 with Euclidean cost between point sets of shapes (n, p) and (m, p).
+    """The exact Wasserstein-1 distance between two point sets, with Euclidean cost.
 
-    Flat arrays are points on the line, and the columns of two data frames are matched by name.
-    Weights are non-negative and are normalised to sum to one.
-    For p ≥ 2 the value is certified by its dual to a relative 1e-9, and one that cannot be raises
-    ArithmeticError.
+    For p ≥ 2 the sets may have 10^6 points together, and n·m·p may be at most 10^12.
 
+    Parameters
+    ----------
+    X : array_like of shape (n, p)
+        The first set. A flat array is n points on the line.
+    Y : array_like of shape (m, p)
+        The second set. The columns of two data frames are matched by name.
+    x_weights, y_weights : array_like of shapes (n,) and (m,), optional
+        Non-negative masses, each normalised to sum to one. By default they are equal.
+
+    Returns
+    -------
+    float
+        The distance. For p ≥ 2 the dual problem certifies it to a relative 1e-9, or to what the
+        rounding of fractional weights allows.
+
+    Raises
+    ------
+    ArithmeticError
+        If rounding keeps the value from being certified, as when the points span too many orders of
+        magnitude.
+
+    Examples
+    --------
     >>> wasserstein([[0, 0], [1, 0]], [[3, 4], [4, 4]])
     5.0
     """

@@ -43,7 +43,16 @@ _SEARCH_STEPS_PER_ROW = 500
 
 
 class Depths(np.ndarray[Any, np.dtype[np.float64]]):
-    """An array of fractions. Unless `is_exact`, they are upper estimates, and print so."""
+    """A numpy array of depths that knows whether they are exact.
+
+    Each depth is a share of the data's rows. Arithmetic on the array gives a plain array.
+
+    Attributes
+    ----------
+    is_exact : bool
+        If false, the depths come from a search over directions, which can miss the worst one. They
+        are then upper estimates, and print so.
+    """
 
     is_exact: bool
 
@@ -111,10 +120,28 @@ def _count(vectors: Array, is_exact: bool, random_state: Seed) -> int:
 def halfspace_depth(
     points: ArrayLike, X: ArrayLike, *, method: Method = "auto", random_state: Seed = 0
 ) -> Depths:
-    """For each point, the least share of X's rows in a closed halfspace that holds it.
+    """The Tukey depth of each point: the least share of the data in a closed halfspace through it.
 
-    "auto" is exact up to p = 3, and beyond that an upper estimate from optimised directions.
+    Parameters
+    ----------
+    points : array_like of shape (k, p) or (p,)
+        The points whose depths are wanted. For p = 1 a flat array is k points.
+    X : array_like of shape (n, p)
+        The data.
+    method : {"auto", "exact", "directions"}, default "auto"
+        "exact" counts over all halfspaces, and refuses data for which that is out of reach.
+        "directions" searches for the worst halfspace, and gives an upper estimate. "auto" is exact
+        up to p = 2, and at p = 3 for up to 100,000 rows.
+    random_state : int or numpy.random.Generator, default 0
+        Seeds the search for directions. An exact depth does not use it.
 
+    Returns
+    -------
+    Depths of shape (k,)
+        The depths, and whether they are exact.
+
+    Examples
+    --------
     >>> halfspace_depth([[0, 0], [1, 1]], [[1, 1], [1, -1], [-1, 1], [-1, -1], [0, 0]])
     Depths([0.6 0.2], exact)
     """
@@ -152,11 +179,37 @@ def regression_depth(
     method: Method = "auto",
     random_state: Seed = 0,
 ) -> Depths:
-    """The depth of the fit y ≈ X @ coef.T + intercept, as an array of shape ().
+    """The regression depth of the fit y ≈ X @ coef.T + intercept.
 
-    It is the least share of rows with ⟨Uᵀx, residual⟩ ≥ 0, over all U. `coef` has shape (p,), or
-    (m, p) for the multi-task depth of m responses, as in scikit-learn. Without `intercept` the
-    model has none. "auto" is exact up to three coefficients, intercepts included.
+    It is the least share of rows with ⟨Uᵀx, residual⟩ ≥ 0, over all matrices U. With an intercept,
+    x includes a constant 1. For several responses this is the multi-task depth of Gao's talk.
+
+    Parameters
+    ----------
+    coef : array_like of shape (p,) or (m, p)
+        The slopes, with a row for each response, as in scikit-learn.
+    X : array_like of shape (n, p)
+        The features.
+    y : array_like of shape (n,) or (n, m)
+        The responses.
+    intercept : float or array_like of shape (m,), optional
+        The intercepts. By default the model has none, which is not the same as giving 0.
+    method : {"auto", "exact", "directions"}, default "auto"
+        "exact" counts over all U, and refuses data for which that is out of reach. "directions"
+        searches for the worst U, and gives an upper estimate. "auto" is exact up to two
+        coefficients, intercepts included, and with three for up to 100,000 rows.
+    random_state : int or numpy.random.Generator, default 0
+        Seeds the search for directions. An exact depth does not use it.
+
+    Returns
+    -------
+    Depths of shape ()
+        The depth, and whether it is exact.
+
+    Examples
+    --------
+    >>> float(regression_depth([1], [[1], [2], [3], [4]], [2, 1, 4, 3]))
+    0.5
     """
     design, responses = regression_data(X, y)
     shape = responses.shape[1], design.shape[1]
@@ -183,10 +236,35 @@ def matrix_depth(
     method: Method = "auto",
     random_state: Seed = 0,
 ) -> Depths:
-    """The depth of a positive definite matrix Γ about `location`, as an array of shape ().
+    """The depth of a positive definite matrix Γ as the scatter of the data.
 
-    It is the least share of rows with (u·x)² ≥ uᵀΓu, or with (u·x)² < uᵀΓu, over all directions u.
-    "auto" is exact up to p = 2.
+    Along a direction u, each centred row x has either (u·x)² ≥ uᵀΓu or (u·x)² < uᵀΓu. The depth is
+    the smaller of these two shares, at the direction where that is least. For Gaussian data the
+    deepest Γ is about 0.455 times the covariance, as that is the median of a squared normal.
+
+    Parameters
+    ----------
+    matrix : float or array_like of shape (p, p)
+        The matrix Γ. A number stands for that multiple of the identity.
+    X : array_like of shape (n, p)
+        The data.
+    location : float or array_like of shape (p,), default 0
+        The centre, which is subtracted from each row.
+    method : {"auto", "exact", "directions"}, default "auto"
+        "exact" counts over all directions, and needs p ≤ 2. "directions" searches for the worst
+        one, and gives an upper estimate. "auto" is exact up to p = 2.
+    random_state : int or numpy.random.Generator, default 0
+        Seeds the search for directions. An exact depth does not use it.
+
+    Returns
+    -------
+    Depths of shape ()
+        The depth, and whether it is exact.
+
+    Examples
+    --------
+    >>> float(matrix_depth(4, [-3, -1, 0.5, 1]))
+    0.25
     """
     data = as_points("X", X)
     n, p = data.shape

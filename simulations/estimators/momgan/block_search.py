@@ -25,10 +25,18 @@ Score = Callable[[MoMGAN], float]
 
 @dataclass(frozen=True, eq=False)
 class BlockSearch:
-    """The best K, a fit with it, and a row of `table` for each K that was tried.
+    """What `search_blocks` found.
 
-    The columns are `blocks`, `score` (a mean; lower is better), `standard_error`, `fits`, `failed`,
-    and `tied`, which says that a K cannot be told from the best.
+    Attributes
+    ----------
+    blocks : int
+        The chosen number of blocks K.
+    estimator : MoMGAN
+        One of the fits with that K.
+    table : DataFrame
+        A row for each K that was tried, in the column `blocks`. `score` is the mean score, and
+        `standard_error` its standard error. `fits` counts the fits, and `failed` those without a
+        finite score. `tied` says that a K cannot be told from the best, by Student's interval.
     """
 
     blocks: int
@@ -44,12 +52,41 @@ def search_blocks(
     repeats: int = 4,
     random_state: Seed = None,
 ) -> BlockSearch:
-    """Fit `gan` to X with each candidate K, and choose the one with the lowest mean score.
+    """Choose the number of blocks K whose fits have the lowest mean score.
 
-    `score` is a function of a fitted `MoMGAN`, or clean points to measure W1 against. The error
-    falls and then rises with K, under noise, so bisection can miss its minimum. Here every
-    candidate is fitted `repeats` times, and the best three as often again. By default they are
-    1 to 10, and then steps of half as much again up to n / 3. A K with a failed fit is not chosen.
+    The error falls and then rises with K, under noise, so bisection can miss its minimum. Here
+    every candidate is fitted `repeats` times, and the best three as often again. A K with a failed
+    fit is not chosen.
+
+    Parameters
+    ----------
+    gan : MoMGAN
+        The estimator. Its copies are fitted, with its other settings kept.
+    X : array_like of shape (n, p)
+        The data to fit.
+    score : array_like of shape (m, p), or callable
+        Clean points, from which each fit's W1 distance is measured. For p ≥ 2, at most 1024 of
+        them are used. Or a function from a fitted `MoMGAN` to a number, where lower is better.
+    candidates : iterable of int, optional
+        The values of K. By default they are 1 to 10, and then each half as large again, up to n/3.
+    repeats : int, default 4
+        The number of fits for each K in each round, at least 2.
+    random_state : int or numpy.random.Generator, optional
+        The source of randomness. By default each call differs.
+
+    Returns
+    -------
+    BlockSearch
+        The chosen K, a fit with it, and the scores of all candidates.
+
+    Raises
+    ------
+    FloatingPointError
+        If every K that is left has a fit that diverged or has no finite score.
+
+    Notes
+    -----
+    The bounds need K to be fixed before the data are seen. They do not cover a K chosen this way.
     """
     points, rng = as_points("X", X), random_generator(random_state)
     repeats = whole_number("repeats", repeats, least=2)

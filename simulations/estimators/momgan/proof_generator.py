@@ -33,13 +33,26 @@ _CHUNK = 4096
 
 @dataclass(frozen=True, eq=False)
 class ProofGenerator:
-    """A ReLU network from a uniform latent on [0, 1] to ℝ^p.
+    """A ReLU network that maps a uniform latent on [0, 1] to nearly a sample's law.
+
+    `proof_generator` builds one. Call it with k latents to get an array (k, p) of points.
 
     Attributes
     ----------
-    layers : (weights, biases) of each layer.
-    error : a bound on W1 between its law and the sample, rounding included.
-    lipschitz : its Lipschitz constant.
+    layers : list of tuple
+        The weights and the biases of each layer, from the input on.
+    error : float
+        A bound on W1 between its law and the sample, with an allowance for the measured rounding.
+    lipschitz : float
+        Its Lipschitz constant.
+    width, depth : int
+        The number of units in its widest hidden layer, and the number of hidden layers.
+    radius : float
+        The r of assumption A.3: the Frobenius norm of all weights and biases.
+    spectral_bound : float
+        The M of assumption A.3: the largest singular value of any layer.
+    least_spectral_bound : float
+        No ReLU network of this depth can compute the same function with a smaller M.
     """
 
     layers: list[Layer]
@@ -80,19 +93,72 @@ class ProofGenerator:
         return np.concatenate([_forward(self.layers, part) for part in parts])
 
     def sample(self, n_samples: int = 1, random_state: Seed = None) -> Array:
+        """Draw independent points from the network's law.
+
+        Parameters
+        ----------
+        n_samples : int, default 1
+            The number of points.
+        random_state : int or numpy.random.Generator, optional
+            The source of randomness. By default each call differs.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, p)
+            A point in each row.
+        """
         return self(random_generator(random_state).random(whole_number("n_samples", n_samples)))
 
     def sobol(self, n_samples: int, random_state: Seed = 0) -> Array:
+        """Give points that follow the network's law more evenly than independent ones do.
+
+        Parameters
+        ----------
+        n_samples : int
+            The number of points.
+        random_state : int or numpy.random.Generator, default 0
+            Seeds the scrambling of the Sobol latents.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, p)
+            A point in each row.
+        """
         return self(sobol_points(n_samples, 1, random_state))
 
 
 def proof_generator(
     X: ArrayLike, error: float, depth: int = 2, width: int | None = None
 ) -> ProofGenerator:
-    """A network whose law is within `error` of the sample X in W1, and no larger than (3.1) allows.
+    """Build a network whose law is close to a sample, as the proof of Proposition 3.2 requires.
 
-    `depth` and `width` are L_G and N_G. The default width is the least that meets (3.1).
+    The network rests on each point for an equal share of its latent's range, and climbs steeply
+    between points. The size that the paper's condition (3.1) asks for is enough. But the weights
+    grow without limit as the error falls, which assumption A.3 forbids.
 
+    Parameters
+    ----------
+    X : array_like of shape (n, p)
+        The sample.
+    error : float
+        The largest W1 distance allowed between the network's law and the sample.
+    depth : int, default 2
+        The most hidden layers allowed, L_G, at least 2.
+    width : int, optional
+        The largest width allowed, N_G. The default is the least that meets (3.1).
+
+    Returns
+    -------
+    ProofGenerator
+        The network, with its error and its norms.
+
+    Raises
+    ------
+    ArithmeticError
+        If the error needs weights so large that rounding would exceed it.
+
+    Examples
+    --------
     >>> generator = proof_generator([[0.0], [1.0]], error=0.001)
     >>> generator([0.25, 0.75]).round(9).ravel().tolist(), generator.lipschitz
     ([0.0, 1.0], 500.0)

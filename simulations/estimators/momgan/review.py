@@ -28,6 +28,8 @@ _NOISES, _BIAS = 2, 0.02
 class FitReview:
     """What `review_fit` found.
 
+    A width is the distance from the 1% point to the 99% point of the bulk of the data.
+
     Attributes
     ----------
     data, sample : DataFrame
@@ -43,6 +45,8 @@ class FitReview:
         which is that between two random halves of the bulk, and the bulk's `width`.
     distance, noise : float
         The same in widths, along the column or principal axis where the fit is worst.
+    is_far : bool
+        Whether the distance exceeds twice the noise by over a fiftieth of a width.
     """
 
     data: pd.DataFrame
@@ -60,7 +64,19 @@ class FitReview:
         return self.distance > _NOISES * self.noise + _BIAS
 
     def outliers_to_drop(self, group: int) -> int | None:
-        """An `outliers` that sets aside nearly all of `kept_groups[group]`, if one does."""
+        """Suggest a value of `outliers` with which screening sets a kept group aside.
+
+        Parameters
+        ----------
+        group : int
+            The group's position in `kept_groups`.
+
+        Returns
+        -------
+        int or None
+            A count that sets aside at least nine in ten of the group's rows. Two counts are tried,
+            and the answer is None if neither does.
+        """
         points, rows = self.data.to_numpy(), self.kept_groups[group].rows
         least = self.outliers.sum() + sum(len(own.rows) for own in self.kept_groups[: group + 1])
         for count in int(least), 2 * int(least):
@@ -78,12 +94,14 @@ def review_fit(gan: MoMGAN, X: ArrayLike) -> FitReview:
     Parameters
     ----------
     gan : MoMGAN
-    X : array or data frame, shape (n, p)
+        A fitted estimator.
+    X : array_like or DataFrame of shape (n, p)
         The table that it was fitted to. Named columns may come in any order.
 
     Returns
     -------
     FitReview
+        The distances, their noise, and the rows that were set aside or kept.
 
     Examples
     --------

@@ -37,32 +37,32 @@ def read_table(
     totals: Choice | None = None,
     drop_missing: bool = False,
 ) -> pd.DataFrame:
-    """A table of finite numbers, a row per point, from a CSV, .xlsx, .parquet or .npy file.
+    """Read a table of finite numbers, a row per point, from a CSV, .xlsx, .parquet or .npy file.
 
     The options are needed only for a file that can be read in two ways, and the message then names
     the one to give. Titles, and row numbers and totals that the file labels as such, are left out.
 
     Parameters
     ----------
-    path : str or path
-        Any other extension is read as text.
+    path : str or path-like
+        The file. One with any other extension is read as text.
     sep : str, optional
         What separates the cells of a text file: one character, "tab" or "space".
     decimal : {".", ","}, optional
         The decimal mark. The other one may then separate thousands.
     header : bool, optional
         Whether the first row below any title holds names.
-    columns : list, optional
-        Those to keep, by name. Without a header they are numbered from 1.
-    encoding : str
-        Of a text file.
-    skip : int
+    columns : list of str or int, optional
+        The columns to keep, by name. Without a header they are numbered from 1.
+    encoding : str, default "utf-8"
+        The encoding of a text file.
+    skip : int, default 0
         How many lines, or rows of a sheet, to pass over at the top.
     sheet : str, optional
         The name of the sheet, if a workbook has several that hold numbers.
     row_numbers, totals : {"drop", "keep"}, optional
         What to do with a column that looks like row numbers, and a row that looks like totals.
-    drop_missing : bool
+    drop_missing : bool, default False
         Whether to leave out the rows with missing values, which are otherwise refused.
 
     Returns
