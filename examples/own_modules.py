@@ -23,7 +23,9 @@ class Critic(nn.Module):
 
 def generator(p):
     """Turns latents that are uniform on [-1, 1]^p into rows, in the frame's coordinates."""
-    return nn.Sequential(nn.Linear(p, 32), nn.SiLU(), nn.Linear(32, 32), nn.SiLU(), nn.Linear(32, p))
+    return nn.Sequential(
+        nn.Linear(p, 32), nn.SiLU(), nn.Linear(32, 32), nn.SiLU(), nn.Linear(32, p)
+    )
 
 
 # Given a class or a function, each fit makes its own module, from its own seed.

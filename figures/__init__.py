@@ -9,6 +9,7 @@ from figures.rates import rate_figure, rate_plot
 from figures.report import evidence_plot, html_report
 from figures.samples import sample_figure
 from figures.sweeps import study_figures, sweep_plot
+from figures.training import training_figure
 
 __all__ = [
     "bounds_and_errors_figure",
@@ -28,6 +29,7 @@ __all__ = [
     "study_figures",
     "sweep_plot",
     "terms_plot",
+    "training_figure",
     "worst_case_figure",
     "worst_case_plot",
 ]

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from figures.style import line_styles, lighten
+from figures.style import lighten, line_styles
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +23,7 @@ _PANELS = {
 }
 _NOT_DRAWN = "step", "learning_rate"
 _MOST_COLUMNS = 3
-_WIDEST_LINEAR_RANGE = 50
+_WIDEST_LINEAR_RANGE = 20
 
 
 def training_figure(fits: Any) -> Figure:
@@ -51,7 +51,9 @@ def training_figure(fits: Any) -> Figure:
     lines = {}
     for place, column in enumerate(columns, 1):
         ax = figure.add_subplot(down, across, place)
-        for (name, history), (colour, dashes) in zip(histories.items(), line_styles(), strict=False):
+        for (name, history), (colour, dashes) in zip(
+            histories.items(), line_styles(), strict=False
+        ):
             if column in history:
                 (lines[name],) = ax.plot(
                     history["step"], history[column], color=colour, linestyle=dashes, linewidth=1.3
@@ -59,7 +61,10 @@ def training_figure(fits: Any) -> Figure:
         _dress(ax, str(column))
     if isinstance(fits, Mapping):
         legend = figure.legend(
-            list(lines.values()), list(map(str, lines)), loc="outside lower center", ncols=across
+            list(lines.values()),
+            list(map(str, lines)),
+            loc="outside lower center",
+            ncols=2 * across,
         )
         legend.set_frame_on(False)
         for text in legend.get_texts():

@@ -13,7 +13,8 @@ hypothesis.settings.load_profile("seeded")
 def no_training(monkeypatch):
     """Fails the test if any training starts."""
     monkeypatch.setattr(
-        "simulations.estimators.momgan.estimator.train", lambda *_: pytest.fail("training started")
+        "simulations.estimators.momgan.training.stacking.train",
+        lambda *_: pytest.fail("training started"),
     )
 
 

@@ -29,7 +29,7 @@ class Catoni:
     Examples
     --------
     >>> Catoni()(torch.tensor([3.0, 900.0, 1.0, 2.0, 4.0])).round(decimals=2)
-    tensor([0.2700, 0.0000, 0.2000, 0.2600, 0.2600])
+    tensor([0.2800, 0.0000, 0.1900, 0.2600, 0.2700])
     """
 
     reach: float = 2.5

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import cloudpickle
 
-from bounds.statement import check_choice
+from bounds.choices import check_choice
 from simulations.aggregators.weighing import Aggregator
 from simulations.registry import PIECES, Kind, by_word
 from simulations.validation import takes_arguments

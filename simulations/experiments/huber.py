@@ -5,7 +5,7 @@ from typing import Any
 
 from sklearn.linear_model import LinearRegression
 
-from bounds.statement import check_choice
+from bounds.choices import check_choice
 from simulations.data.contamination import HuberMixture
 from simulations.data.gaussian import Gaussian, LinearModel
 from simulations.data.noise import GaussianCluster

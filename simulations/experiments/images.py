@@ -6,7 +6,7 @@ from functools import partial
 from os import PathLike
 from typing import Any, Literal
 
-from bounds.statement import check_choice
+from bounds.choices import check_choice
 from simulations.data.images.image_set import ImageSet
 from simulations.data.images.pollution import BatchPollution, ImageNoise
 from simulations.data.noise import GaussianNoise, Noise, ParetoNoise

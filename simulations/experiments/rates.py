@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bounds.statement import check_choice
+from bounds.choices import check_choice
 from simulations.data.contamination import Outliers
 from simulations.data.holder import HolderTarget
 from simulations.data.noise import FarCluster

@@ -103,7 +103,7 @@ def test_a_run_that_is_cut_short_leaves_no_published_figure_as_its_own(tmp_path,
     arguments = ["reproduce", "share", "--out", str(tmp_path), "--workers", "1"]
     assert main([*arguments, "--from-results"]) == 0
     (tmp_path / "share/mine.png").touch()
-    monkeypatch.setattr("simulations.estimators.momgan.estimator.train", interrupt)
+    monkeypatch.setattr("simulations.estimators.momgan.training.stacking.train", interrupt)
     assert main(arguments) == 130
     assert [path.name for path in (tmp_path / "share").glob("*.p??")] == ["mine.png"]
 

@@ -6,7 +6,7 @@ from typing import Any, cast, get_args
 
 from torch import Tensor
 
-from bounds.statement import check_choice
+from bounds.choices import check_choice
 from simulations.estimators.fgan.divergences import DIVERGENCES, Divergence
 from simulations.estimators.huber.settling import FEWEST_ROUNDS
 from simulations.nn.networks import Activation

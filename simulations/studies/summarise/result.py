@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 import pandas as pd
 
-from bounds.statement import check_choice
+from bounds.choices import check_choice
 from simulations.io.files import csv_bytes, prepare_folder, write_atomically
 from simulations.studies.define.description import Description
 from simulations.studies.store.manifest import (

@@ -13,7 +13,11 @@ ROWS = np.arange(103.0)[:, None]
 
 def drawn_blocks(count=600, **options):
     settings = sim.MoMGAN(5, batch_size=20, **options).plan(ROWS)[0]
-    batches = itertools.islice(real_batches([ROWS], [settings], [np.random.default_rng(0)]), count)
+    reshuffle = {"deep": draws.rows_spread_in_space, "clipped": draws.shuffled_rows}[
+        settings.critic
+    ]
+    stream = real_batches([ROWS], [settings], [np.random.default_rng(0)], reshuffle)
+    batches = itertools.islice(stream, count)
     return np.array([batch.view(5, 4).numpy() for batch in batches]).astype(int)
 
 

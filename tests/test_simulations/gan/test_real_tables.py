@@ -109,14 +109,15 @@ def test_thousands_of_blocks():
 
 
 @pytest.mark.parametrize("bounded", [False, True])
-def test_drawn_and_tabulated_blocks_find_the_same_median(bounded):
+@pytest.mark.parametrize("aggregator", [sim.Median(), sim.TrimmedMean(), sim.Catoni()], ids=repr)
+def test_drawn_and_tabulated_blocks_agree(bounded, aggregator):
     rng = np.random.default_rng(0)
     points = rng.normal(0, 0.6, (90, 3))
     settings, _ = sim.MoMGAN(9, partition="ordered", bounded=bounded, frame="box").plan(points)
     axes = torch.tensor(fans_for_box(3, 96)[1][:, None], dtype=torch.float32)
     slopes = torch.tensor(rng.uniform(-1, 1, (1, 16, 64)), dtype=torch.float32)
     drawn, tabulated = (
-        kind([points], [settings], [rng], axes).median(2, slopes, 0.1)
+        kind([points], [settings], [rng], axes, aggregator).aggregate(2, slopes, 0.1)
         for kind in (ridge_blocks.DrawnBlocks, ridge_blocks.TabulatedBlocks)
     )
     np.testing.assert_allclose(drawn, tabulated, atol=1e-4)

@@ -8,18 +8,25 @@ from torch import nn
 
 import simulations as sim
 from simulations.estimators.momgan.critics import batch_blocks, ramps, ridge
-from simulations.estimators.momgan.critics import networks as critics
+from simulations.estimators.momgan.critics import deep as critics
+from simulations.estimators.momgan.critics.module import ModuleCritic
+from simulations.estimators.momgan.parts import Parts
 from simulations.estimators.momgan.training import trainer
-from simulations.nn.networks import StackedNetwork, plain_layers
+from simulations.nn.networks import StackedNetwork, plain_layers, spread_layers
 from simulations.nn.optimisers import Adam, project_weights
 
-CPU = torch.device("cpu")
+CPU, MEDIAN = torch.device("cpu"), sim.Median()
 
 
 @pytest.fixture(autouse=True)
 def double_precision(monkeypatch):
     """RMSProp scales rounding noise up to whole steps, so single precision hides small faults."""
     monkeypatch.setattr(torch, "float32", torch.float64)
+
+
+def train(data, members, seeds, aggregator=MEDIAN):
+    parts = Parts.of({"critic": members[0].critic, "aggregator": aggregator, "generator": None})
+    return trainer.train(data, members, seeds, parts)
 
 
 def plain_model(layers):
@@ -67,10 +74,10 @@ def test_algorithm_1_matches_a_plain_model(monkeypatch, counts):
     def members(steps):
         return [settings_for(critic="clipped", blocks=K, steps=steps) for K in counts]
 
-    start = trainer.train(data, members(0), [5, 6, 7])
+    start = train(data, members(0), [5, 6, 7])
     latent_draws = record(monkeypatch, trainer, "latent_batches")
     real_draws = record(monkeypatch, batch_blocks, "real_batches")
-    end = trainer.train(data, members(30), [5, 6, 7])
+    end = train(data, members(30), [5, 6, 7])
 
     for slot, blocks in enumerate(counts):
         batch = blocks * min(16 * max(blocks, 4) // blocks, 200 // blocks)
@@ -104,14 +111,16 @@ def test_the_deep_critic_has_the_gradient_of_its_stated_loss(monkeypatch, bounde
     frame_draws = record(monkeypatch, critics, "sobol_latents")
     data = [sim.Uniform(2).sample(100, seed) for seed in range(2)]
     settings = settings_for(critic="deep", blocks=5, bounded=bounded)
-    stacked = critics.DeepCritic(data, [settings] * 2, np.random.default_rng(0).spawn(2))
+    stacked = sim.DeepCritic().start(
+        data, [settings] * 2, np.random.default_rng(0).spawn(2), MEDIAN
+    )
     fake = torch.tensor(np.random.default_rng(1).uniform(-1, 1, (2, 2, 40)))
     # Rescaled so that some of its values pass ±1.
     values = stacked.network.forward(fake)[0]
     stacked.network.biases[-1] -= values.mean(2, keepdim=True)
     for part in stacked.network.weights[-1], stacked.network.biases[-1]:
         part /= values.std(2, keepdim=True)
-    model = plain_model(stacked.network.layers(1))
+    model = plain_model(stacked.network.snapshot(1))
     given_slopes = stacked.respond([], fake, pace=1.0)
 
     def critic(points):
@@ -131,7 +140,7 @@ def test_the_deep_critic_has_the_gradient_of_its_stated_loss(monkeypatch, bounde
     (critic(fake[1].T).mean() - median.values + penalty / 4).backward()
     stacked.network.parameters.copy_(stacked.network.gradient)
     expected = flat_tensors(parameter.grad for parameter in model.parameters())
-    np.testing.assert_allclose(flat(stacked.network.layers(1)), expected, atol=1e-9)
+    np.testing.assert_allclose(flat(stacked.network.snapshot(1)), expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("bounded", [False, True])
@@ -139,7 +148,7 @@ def test_the_ridge_critic_is_the_relu_network_that_it_claims_to_be(bounded):
     rng = np.random.default_rng(0)
     data, fake = rng.uniform(-1, 1, (53, 2)), torch.tensor(rng.uniform(-1.2, 1.2, (400, 2)))
     settings = settings_for(n=53, blocks=5, partition="ordered", bounded=bounded, directions=4)
-    stacked = ridge.RidgeCritic([data], [settings], [rng])
+    stacked = sim.RidgeCritic().start([data], [settings], [rng], MEDIAN)
     given = stacked.respond([], fake.T[None], 1.0)
     directions = torch.tensor(ramps.direction_fans(2, 4)[0])
     stretch = 32 / directions.abs().sum(1)
@@ -171,11 +180,67 @@ def test_members_that_differ_in_k_and_n_train_as_they_do_alone(monkeypatch, crit
     data = [2 * sim.BetaMixture(2).sample(n, 0) - 1 for _, n in shapes]
     options = {"critic": critic, "partition": partition, "frame": "box", "steps": 4}
     members = [settings_for(n=1600, blocks=K, screen=False, **options) for K, _ in shapes]
-    together = [flat(own.generator) for own in trainer.train(data, members, [0] * len(data))]
+    together = [flat(own.generator) for own in train(data, members, [0] * len(data))]
     for points, settings, stacked in zip(data, members, together, strict=True):
-        (alone,) = trainer.train([points], [settings], [0])
+        (alone,) = train([points], [settings], [0])
         np.testing.assert_allclose(stacked, flat(alone.generator), atol=1e-7)
     assert np.abs(together[0] - together[4]).max() > 1e-6, "K makes no difference that this sees"
+
+
+@pytest.mark.parametrize(
+    ("critic", "blocks"), [("ridge", 7), ("ridge", 600), ("deep", 7), ("clipped", 7)]
+)
+@pytest.mark.parametrize("bounded", [False, True])
+def test_weighting_the_median_block_is_choosing_it(monkeypatch, critic, blocks, bounded):
+    record(monkeypatch, trainer, "latent_batches")
+    record(monkeypatch, critics, "sobol_latents")
+    data = [2 * sim.BetaMixture(2).sample(n, 0) - 1 for n in (1300, 1290, 100 + 2 * blocks)]
+    options = {"critic": critic, "bounded": bounded, "frame": "box", "steps": 6, "screen": False}
+    members = [settings_for(n=1300, blocks=blocks, **options)] * 3
+    chosen, weighted, mean = (
+        np.array([flat(own.generator) for own in train(data, members, [0, 1, 2], aggregator)])
+        for aggregator in (MEDIAN, lambda scores: MEDIAN(scores), sim.Mean())
+    )
+    np.testing.assert_allclose(weighted, chosen, atol=1e-7)
+    assert np.abs(mean - chosen).max() > 1e-6
+
+
+def test_algorithm_1_with_a_trimmed_mean_matches_a_plain_model(monkeypatch):
+    data, trimmed = [2 * sim.BetaMixture(2).sample(200, 0) - 1], sim.TrimmedMean()
+    members = [[settings_for(critic="clipped", blocks=8, steps=steps)] for steps in (0, 1)]
+    (start,) = train(data, members[0], [5], trimmed)
+    latent_draws = record(monkeypatch, trainer, "latent_batches")
+    real_draws = record(monkeypatch, batch_blocks, "real_batches")
+    (end,) = train(data, members[1], [5], trimmed)
+    generator, critic = plain_model(start.generator), plain_model(start.critic)
+    optimiser = torch.optim.RMSprop(critic.parameters(), 2e-4)
+    for real, latents in zip(replay(real_draws, 0), replay(latent_draws, 0), strict=False):
+        central = critic(real).view(8, -1).mean(1).sort().values[2:6].mean()
+        optimiser.zero_grad()
+        (critic(generator(latents).detach()).mean() - central).backward()
+        optimiser.step()
+        for weight in critic.parameters():
+            weight.data.clamp_(-0.1, 0.1)
+    assert len(real_draws) == 5
+    np.testing.assert_allclose(flat(end.critic), flat_tensors(critic.parameters()), atol=1e-8)
+
+
+@pytest.mark.parametrize("bounded", [False, True])
+def test_a_module_as_critic_takes_the_steps_of_the_deep_critic(monkeypatch, bounded):
+    record(monkeypatch, critics, "sobol_latents")
+    data = [sim.Uniform(2).sample(100, 0)]
+    members = [settings_for(critic="deep", blocks=5, bounded=bounded)]
+    ours = sim.DeepCritic().start(data, members, [np.random.default_rng(0)], sim.TrimmedMean())
+    rng = np.random.default_rng(0)
+    layers = spread_layers([2, 32, 32, 32, 32, 1], rng, hidden_gain=1, output_gain=0.01)
+    theirs = ModuleCritic(plain_model(layers)).start(data, members, [rng], sim.TrimmedMean())
+    for fake in torch.tensor(np.random.default_rng(1).uniform(-1, 1, (5, 1, 2, 40))):
+        with torch.no_grad():
+            slopes = [critic.respond([], fake, 1.0) for critic in (ours, theirs)]
+        np.testing.assert_allclose(*slopes, atol=1e-9)
+    trained = flat_tensors(theirs.snapshot(0).parameters())
+    assert np.abs(trained - flat(layers)).max() > 1e-4
+    np.testing.assert_allclose(trained, flat(ours.snapshot(0)), atol=1e-7)
 
 
 def test_adam_matches_torch():
@@ -208,5 +273,5 @@ def test_projection_finds_the_nearest_point_of_a3(radius, bound):
         constraints={"type": "ineq", "fun": room},
         tol=1e-12,
     )
-    np.testing.assert_allclose(flat(network.layers(1)), nearest.x, atol=2e-3)
-    np.testing.assert_allclose(flat(network.layers(0)), flat(small), rtol=1e-6)
+    np.testing.assert_allclose(flat(network.snapshot(1)), nearest.x, atol=2e-3)
+    np.testing.assert_allclose(flat(network.snapshot(0)), flat(small), rtol=1e-6)

@@ -45,25 +45,26 @@ def test_a_tiny_gan_learns_where_the_bar_is():
 def test_the_median_block_is_the_median_of_means_and_ignores_a_wild_image():
     rows = torch.tensor(bars(18).reshape(18, 784) / 127.5 - 1).float()
     rows[5] = 1e6
-    trainer = Trainer(tiny(4, batch_size=18).plan(18), rows, 0, "cpu")
+    trainer = Trainer(tiny(4, batch_size=18).plan(18), rows, 0, "cpu", sim.Median())
     with torch.no_grad():
         images = rows.view(-1, 1, 28, 28)
-        block = trainer.median_rows(images)
+        block, _ = trainer.weighted_rows(images)
         assert float(trainer.critic(block).mean()) == pytest.approx(
-            sim.median_of_means(trainer.critic(images), 4), rel=1e-4
+            sim.median_of_means(trainer.critic(images), 4).item(), rel=1e-4
         )
     assert block.max() == 1
 
 
-def test_a_critic_step_ascends_on_the_median_block_of_the_batch_and_is_clipped():
+@pytest.mark.parametrize(("aggregator", "kept"), [(sim.Median(), [1]), (sim.TrimmedMean(), [1, 2])])
+def test_a_critic_step_ascends_on_the_central_blocks_and_is_clipped(aggregator, kept):
     rows = torch.tensor(bars(16).reshape(16, 784) / 127.5 - 1).float()
     rows[:3] = 50 * torch.randn(3, 784, generator=torch.Generator().manual_seed(0))
     gan = tiny(partition="ordered", batches="consecutive", critic_steps=1, clip=0.03)
-    trainer = Trainer(gan.plan(16), rows, 0, "cpu")
+    trainer = Trainer(gan.plan(16), rows, 0, "cpu", aggregator)
     critic, generator = copy.deepcopy((trainer.critic, trainer.generator))
     latents = np.random.default_rng([0, 0, 0]).standard_normal((16, 100), np.float32)
     means = critic(rows.view(-1, 1, 28, 28)).view(4, 4).mean(1).sort().values
-    (means[1] - critic(generator(torch.tensor(latents)).detach()).mean()).backward()
+    (means[kept].mean() - critic(generator(torch.tensor(latents)).detach()).mean()).backward()
     trainer.step()
     for before, after in zip(critic.parameters(), trainer.critic.parameters(), strict=True):
         # RMSProp's first step divides by a tenth of the gradient's size.

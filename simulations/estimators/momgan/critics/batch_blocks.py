@@ -48,9 +48,6 @@ class BatchBlocks:
             real = real.gather(2, self._columns.flatten(1)[:, None].expand(-1, real.shape[1], -1))
         shape = len(real), self._weigher.most, -1
         scores = (critic(real).reshape(shape) * self._shares).sum(2)
-        if LOOK and not self._settings.bounded:
-            beyond = ((real.abs() - 1).relu_().sum(1).view(shape) * self._shares).sum(2)
-            scores = scores + LOOK * beyond.square()
         weights = self._weigher.weights(scores)[..., None] * self._shares
         return real, weights.view(len(real), 1, -1)
 
@@ -65,8 +62,3 @@ class BatchBlocks:
         sums = values.masked_fill_(self._is_filler, 0).sum(2)
         chosen = self._weigher.choose(sums) if blocks > 1 else 0 * self._replicas
         return real.gather(2, self._columns[self._replicas, None, chosen].expand(-1, p, -1))
-
-
-import os
-
-LOOK = float(os.environ.get("LOOK", 0))
