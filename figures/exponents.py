@@ -17,6 +17,7 @@ from bounds import rate_exponent
 from figures import panels
 from figures.style import COLOURS, MARKERS
 from simulations.studies.summarise.display import varies
+from simulations.studies.summarise.roles import with_roles
 
 if TYPE_CHECKING:
     from simulations import StudyResult
@@ -55,7 +56,9 @@ def has_exponents(result: StudyResult) -> bool:
 
 
 def _content(result: StudyResult, choices: dict[str, Any]) -> tuple[list[panels.Panel], list[str]]:
-    slopes = panels.select(result.slopes, choices).dropna(subset="b")
+    slopes = panels.select(with_roles(result.slopes, result.description), choices).dropna(
+        subset="b"
+    )
     if slopes.empty:
         raise ValueError("the study has no metric with a b, so there is no exponent to draw")
     by = [name for name in _PANEL if name == "method" or varies(slopes, name)]
@@ -90,7 +93,7 @@ def _draw(slopes: pd.DataFrame, top: float, dimensions: list[int], ax: Axes) -> 
     ratios = (slopes["b"] / slopes["p"]).round(9)
     ties = ratios.groupby(ratios)
     places = ratios * _DODGE ** (ties.cumcount() - (ties.transform("size") - 1) / 2)
-    is_surrogate, handles = slopes["metric"].str.startswith("Spline surrogate"), []
+    is_surrogate, handles = slopes["is_surrogate"], []
     for p in sorted(slopes["p"].unique()):
         lap, place = divmod(dimensions.index(p), len(COLOURS))
         style: dict[str, Any] = {
@@ -106,7 +109,9 @@ def _draw(slopes: pd.DataFrame, top: float, dimensions: list[int], ax: Axes) -> 
             ax.errorbar(places[rows.index], -rows["slope"], margins, mfc=face, lw=1, **style)
         handles.append(Line2D([], [], label=f"p = {p}", **style))
     if is_surrogate.any():
-        label = "hollow: the spline surrogate, not the Hölder IPM"
+        names = slopes["metric"][is_surrogate].str.partition(" (")[0].unique()
+        listed = " or ".join(name[0].lower() + name[1:] for name in names)
+        label = f"hollow: the {listed}, not the Hölder IPM"
         handles.append(Line2D([], [], color="black", marker="o", mfc="white", ls="", label=label))
     grid = np.union1d(
         np.geomspace(min(ratios.min(), 0.5) / 1.25, max(ratios.max(), 0.5) * 1.25), 0.5

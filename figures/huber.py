@@ -43,8 +43,9 @@ def worst_case_figure(
 
 
 def _styles(tables: Sequence[pd.DataFrame]) -> dict[str, CurveStyle]:
-    names = (name for table in tables for name in table["method"].unique())
-    return curve_styles({name: name == "Clean sample" for name in names})
+    rows = pd.concat(tables)
+    references = set(rows["method"][rows["is_reference"]]) if "is_reference" in rows else set()
+    return curve_styles({name: name in references for name in rows["method"].unique()})
 
 
 def _panel(

@@ -30,7 +30,7 @@ def bounds_and_errors_figure(
     caption: Sequence[str] = (),
 ) -> Figure:
     """The rate plot for each p in `bounds`, with that p's labelled bounds, which are over n."""
-    means = panels.select(result.means, {"method": methods, "p": list(bounds)})
+    means = panels.select(panels.means_of(result), {"method": methods, "p": list(bounds)})
     found = []
     for p, results in bounds.items():
         if not all(

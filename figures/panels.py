@@ -18,6 +18,7 @@ from matplotlib.textpath import TextToPath
 
 from figures.style import CurveStyle, handle_length, lighten
 from simulations.studies.summarise.display import varies
+from simulations.studies.summarise.roles import with_roles
 
 if TYPE_CHECKING:
     from simulations import StudyResult
@@ -40,6 +41,10 @@ class Panel:
     title: str
     curves: int
     draw: Callable[[Axes], list[Line2D]]
+
+
+def means_of(result: StudyResult) -> pd.DataFrame:
+    return with_roles(result.means, result.description)
 
 
 def select(table: pd.DataFrame, choices: Mapping[str, Any]) -> pd.DataFrame:
@@ -201,12 +206,13 @@ def draw_curve(ax: Axes, x: Any, curve: pd.DataFrame, style: CurveStyle, label: 
 
 
 def _has_bracket(means: pd.DataFrame) -> Any:
-    """For W1 up to p = 2 the value is far better than its bracket, which would only mislead."""
+    """A refined value, as of W1 up to p = 2, is far better than its bracket, which misleads."""
     is_wide = (
         means["bracket_high"] - means["bracket_low"] > _WIDE_BRACKET * means["bracket_low"].abs()
     )
-    is_refined = (means["metric"] == "W1") & (means["p"] <= 2)
-    return ((means["unresolved"] > 0) | (is_wide & ~is_refined)).to_numpy()
+    if "is_refined" in means:
+        is_wide &= ~means["is_refined"]
+    return ((means["unresolved"] > 0) | is_wide).to_numpy()
 
 
 def notes(means: pd.DataFrame, on_diverged: str, on_unresolved: str = "") -> list[Line2D]:

@@ -43,15 +43,15 @@ def rate_plot(
     only some values of those or of a swept setting. Give `ax` one axes per panel, or leave it out
     for a new pyplot figure with a caption. Returns one `Axes` for one panel, or an array of them.
     """
-    means = panels.select(result.means, {"method": methods} | choices)
+    means = panels.select(panels.means_of(result), {"method": methods} | choices)
     return panels.plot_panels(rate_panels(result, means), _caption(result, means), ax)
 
 
 def rate_figure(result: StudyResult, rows: Mapping[str, Sequence[str]] | None = None) -> Figure:
     """A captioned figure, with a row of panels for each titled list of methods."""
-    means, grid = result.means, []
+    means, grid = panels.means_of(result), []
     for title, names in (rows or {}).items():
-        chosen = panels.select(result.means, {"method": list(names)})
+        chosen = panels.select(panels.means_of(result), {"method": list(names)})
         grid.append(rate_panels(result, chosen, f"{title}, ", names))
     if rows:
         means = panels.select(means, {"method": [name for row in rows.values() for name in row]})

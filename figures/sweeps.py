@@ -43,19 +43,23 @@ def sweep_plot(
     swept, or whose value is no number, as in `blocks="auto"`, is a level line. Other sweeps are
     left out.
     """
-    means = _relevant(result, panels.select(result.means, {"method": methods} | choices), x)
+    means = _relevant(
+        result, panels.select(panels.means_of(result), {"method": methods} | choices), x
+    )
     return panels.plot_panels(_sweep_panels(result, means, x), panels.caption(result, means), ax)
 
 
 def study_figures(result: StudyResult) -> dict[str, Figure]:
     """By file name, the rates, exponents and sweeps, where they apply and are not too large."""
     figures = {}
-    if len(result.description.n) > 1 and panels.is_drawable(rate_panels(result, result.means)):
+    if len(result.description.n) > 1 and panels.is_drawable(
+        rate_panels(result, panels.means_of(result))
+    ):
         figures["rates"] = rate_figure(result)
     if len(result.description.n) > 1 and has_exponents(result):
         figures["exponents"] = exponent_figure(result)
     for x in result.swept:
-        means = _relevant(result, result.means, x)
+        means = _relevant(result, panels.means_of(result), x)
         if x.isidentifier() and panels.is_drawable(found := _sweep_panels(result, means, x)):
             figure = figures[f"sweep-{x}"] = Figure()
             panels.fill_figure(figure, panels.wrapped(found), panels.caption(result, means))

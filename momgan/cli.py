@@ -5,11 +5,12 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import App, CycloptsError, Parameter
 
-from momgan.options import Method, Reading, Running, Several, worker_count
+from momgan.options import Reading, Running, Several, worker_count
+from simulations import registry
 
 app = App(
     name="momgan",
@@ -21,6 +22,11 @@ app = App(
 )
 
 _RUNNING, _READING = Running(), Reading()
+
+if TYPE_CHECKING:
+    Method = str
+else:
+    Method = Literal[*registry.by_word("estimator")]
 
 
 @app.command
@@ -135,8 +141,8 @@ def fit(
     data
         A CSV, .xlsx, .parquet or .npy file with a row per point.
     method
-        A generator: momgan, or wgan, which has no defence against outliers. A Gaussian: jsgan,
-        tvgan, fgan, matrix-depth, mcd or mean. A location: tukey or median. Or deepest-regression.
+        momgan is the median-of-means GAN, and wgan has no defence against outliers. Each other
+        method goes by its estimator's name, and refuses the options that do not apply to it.
     outliers
         The most outliers that there may be, as a count or a share below 1. It sets K, and no more
         rows are set aside. Default: only groups far from the rest are set aside.

@@ -1,21 +1,9 @@
 """What `momgan fit` says of a generator: the rows set aside, the groups kept, and its verdict."""
 
-from numpy.typing import ArrayLike
-
 from simulations import FitReview
 from simulations.io.tables.points import named_rows
 
-_LEVELS = {"5%": 0.05, "median": 0.5, "95%": 0.95}
 _MOST_NAMED_GROUPS = 5
-
-
-def column_figures(review: FitReview) -> dict[str, ArrayLike]:
-    quantiles = {
-        f"{source} {level}": points.quantile(share)
-        for level, share in _LEVELS.items()
-        for source, points in (("bulk", review.data[review.bulk]), ("fit", review.sample))
-    }
-    return {**quantiles, "W1": review.columns["distance"], "noise": review.columns["noise"]}
 
 
 def remarks(review: FitReview, has_options: bool) -> list[str]:

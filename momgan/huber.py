@@ -6,25 +6,20 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from bounds import Setting, talk_rate
 from figures import landscape_figure, study_figures, worst_case_figure
 from momgan.options import Running
 from momgan.output import figure_files, mark_as_quick, save_figure, save_table
 from momgan.printing import print_table
 from momgan.study import obtain_result, print_summary
-from simulations import StudyResult, huber_study, tv_landscape, worst_case
-from simulations.estimators.fgan.landscape import Landscape
+from simulations import StudyResult, huber_study
+from simulations.experiments import huber_report as report
 from simulations.experiments.huber import AXES, HUBER_STUDIES, PROBLEMS, RESPONSES
 from simulations.io.files import prepare_folder
+from simulations.studies.summarise.roles import ROLES
 from simulations.validation import check_keys
 
 FIGURES = (*PROBLEMS, "hidden-layers", "covariance-classes", "tv-gan", "tv-landscape")
 _X = {"clean": "n", "n": "n", "p": "p", "eps": "fraction"}
-_RATES = {
-    "location": {"p/n + ε²": "tukey-median", "p/n + p ε²": "coordinatewise-median"},
-    "scatter": {"p/n + ε²": "js-gan-covariance"},
-    "regression": {"pm/n ∨ ε²": "regression-depth"},
-}
 _MODELS = {
     "location": "Squared error of the location of N(0, I), whose scatter the GANs are told.",
     "scatter": "Squared operator-norm error of the covariance of N(0, I). Matrix depth is told "
@@ -60,9 +55,9 @@ def draw_huber(name: str, results: list[StudyResult], out: Path) -> Figure:
     if name in PROBLEMS:
         figure, table = _rates(name, results)
     elif name == "tv-landscape":
-        landscapes = [tv_landscape(1.5), tv_landscape(10)]
+        landscapes = report.near_and_far_landscapes()
         figure = landscape_figure(landscapes)
-        table = pd.concat(map(_landscape_table, landscapes))
+        table = pd.concat(map(report.landscape_table, landscapes))
     else:
         print_summary(results[0])
         (figure,), table = study_figures(results[0]).values(), results[0].means
@@ -70,15 +65,9 @@ def draw_huber(name: str, results: list[StudyResult], out: Path) -> Figure:
     return figure
 
 
-def _landscape_table(landscape: Landscape) -> pd.DataFrame:
-    """A row for each location, and a column for each slope."""
-    places = {"distance": landscape.distance, "location": landscape.locations.round(3)}
-    names = (f"w = {slope:z.1f}" for slope in landscape.slopes)
-    return pd.DataFrame(places | dict(zip(names, landscape.values.T.round(5), strict=True)))
-
-
 def _rates(problem: str, results: list[StudyResult]) -> tuple[Figure, pd.DataFrame]:
-    rates, tables = _RATES[problem], [_with_rates(problem, worst_case(r)) for r in results]
+    rates = report.RATES[problem]
+    tables = [report.worst_case_with_rates(problem, result) for result in results]
     clusters = dict.fromkeys(
         piece.name for piece in results[-1].description.pieces["contamination"]
     )
@@ -91,24 +80,10 @@ def _rates(problem: str, results: list[StudyResult]) -> tuple[Figure, pd.DataFra
     )
     table = pd.concat([t.assign(study=axis) for t, axis in zip(tables, AXES, strict=True)])
     label, rate = next(iter(rates.items()))
-    ratios = (table["mean"] / table[rate]).groupby(table["method"], sort=False)
-    shown = ratios.agg(["min", "median", "max"]).map("{:.3g}".format)
-    shown["failed fits"] = table.groupby("method")["failed"].sum().astype(str)
+    ratios = report.ratios_to_rate(table, rate)
+    shown = ratios.drop(columns="failed").map("{:.3g}".format)
+    shown["failed fits"] = ratios["failed"].astype(str)
     title = f"{problem.capitalize()}: worst squared error ÷ ({label})"
     print_table(shown.reset_index(), title, lambda column: column != "method")
     pairs = [(own, _X[axis]) for own, axis in zip(tables, AXES, strict=True)]
-    return worst_case_figure(pairs, rates, [caption]), table
-
-
-def _with_rates(problem: str, table: pd.DataFrame) -> pd.DataFrame:
-    table = table.assign(
-        fraction=table.get("fraction", 0.0), p=table["p"] - RESPONSES * (problem == "regression")
-    )
-    places = {
-        name: table[column].to_numpy()
-        for name, column in (("n", "n"), ("p", "p"), ("eps", "fraction"))
-    }
-    setting = Setting(**places, responses=RESPONSES, noise_variance=1, kappa=1)
-    return table.assign(
-        **{rate: talk_rate(rate, setting).value for rate in _RATES[problem].values()}
-    )
+    return worst_case_figure(pairs, rates, [caption]), table.drop(columns=ROLES)

@@ -11,10 +11,6 @@ if TYPE_CHECKING:
     from simulations.io.tables.points import Table
 
 Several = Parameter(consume_multiple=True)
-Method = Literal[
-    "momgan", "wgan", "jsgan", "tvgan", "fgan", "matrix-depth", "mcd", "mean", "tukey", "median",
-    "deepest-regression",
-]  # fmt: skip
 _MOST_DEFAULT_WORKERS = 8
 
 
@@ -41,6 +37,9 @@ class Running:
     """Print the number of fits and an estimate of the time, and stop."""
     collect: bool = False
     """Tabulate and draw what is finished, without training."""
+    keep_models: bool = False
+    """Store each fitted model too, for `simulations.load_model`. A finished fit without one is run
+    again."""
 
 
 @Parameter(name="*")

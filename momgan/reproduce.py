@@ -16,21 +16,20 @@ from momgan import huber
 from momgan.bound import FORMS
 from momgan.bound_figures import save_bound_figures
 from momgan.images import ImageRequest, grids_file, image_studies, report_images, run_image_study
-from momgan.measured import save_bounds_and_errors
 from momgan.options import Running
-from momgan.output import save_figure
+from momgan.output import save_figure, save_table
 from momgan.study import run_command
-from simulations import IMAGE_STUDIES, StudyResult, read_study
+from simulations import IMAGE_STUDIES, Study, StudyResult, read_study
 from simulations.experiments.image_report import read_grids
-from simulations.experiments.rates import FULL_ROWS
+from simulations.experiments.rates import FULL_ROWS, published_rates_study
+from simulations.experiments.rates_report import METHODS, bounds_and_errors
 from simulations.io.files import prepare_folder
-from simulations.studies.define.description import Description
 from simulations.studies.store.manifest import MANIFEST, read_manifest
 from simulations.validation import check_keys
 
 GALLERY = Path(figures.__file__).with_name("gallery")
-STUDY_FILES = ("rates", "contamination", "exponents", "plateau", "blocks", "share")
-PARTS = (*STUDY_FILES, "bounds", "huber", "images")
+SINGLE_STUDIES = ("rates", "contamination", "exponents", "plateau", "blocks", "share")
+PARTS = (*SINGLE_STUDIES, "bounds", "huber", "images")
 _IMAGES = ("table-1", "table-3", "blocks-mnist", "blocks-fashion")
 
 
@@ -39,6 +38,11 @@ def chosen_parts(named: Sequence[str], skipped: Sequence[str]) -> list[str]:
     if chosen := [part for part in PARTS if part in (named or PARTS) and part not in skipped]:
         return chosen
     raise ValueError("--skip leaves no part of the gallery to reproduce")
+
+
+def gallery_study(part: str) -> Study:
+    """One of `SINGLE_STUDIES`. All but that of `momgan rates` are files beside their results."""
+    return published_rates_study() if part == "rates" else read_study(GALLERY / part / "study.toml")
 
 
 def rebuild(
@@ -60,8 +64,8 @@ def rebuild(
         folder = out / part
         if not (running.dry_run or running.collect):
             _remove_redrawn(part, folder)
-        if part in STUDY_FILES:
-            study = read_study(GALLERY / part / "study.toml")
+        if part in SINGLE_STUDIES:
+            study = gallery_study(part)
             run_command(study, folder, running, partial(_study_figures, part, folder))
         elif part == "huber":
             huber.run_huber((), False, folder, running)
@@ -117,12 +121,12 @@ def _redraw(part: str, name: str, out: Path) -> str:
         _save_bounds(folder)
         return "the formulas"
     studies = huber.studies_of(name) if part == "huber" else [name]
-    places = [Path(part) if part in STUDY_FILES else Path(part, study) for study in studies]
+    places = [Path(part) if part in SINGLE_STUDIES else Path(part, study) for study in studies]
     # One figure never mixes the user's results with the published ones.
     source = out if any((out / place / MANIFEST).exists() for place in places) else GALLERY
     results = [_load(source, place) for place in places]
     drawn: Mapping[str, Figure | None]
-    if part in STUDY_FILES:
+    if part in SINGLE_STUDIES:
         results[0].save_summaries(folder)
         drawn = _study_figures(part, folder, results[0])
     elif part == "huber":
@@ -146,7 +150,7 @@ def _load(source: Path, place: Path) -> StudyResult:
     result, published = StudyResult.load(source / place), read_manifest(GALLERY / place).study
     # The images are the user's choice, and set n.
     free = ("target", "n") if place.parts[0] == "images" else ()
-    ours, theirs = outline(result.description), outline(published)
+    ours, theirs = result.description.outline(), published.outline()
     if differing := [key for key in ours if key not in free and ours[key] != theirs[key]]:
         raise ValueError(
             f"{source / place} holds a study whose {differing[0]} is not the gallery's"
@@ -154,20 +158,17 @@ def _load(source: Path, place: Path) -> StudyResult:
     return result
 
 
-def outline(study: Description) -> dict[str, object]:
-    """What a study is, apart from the code that ran it."""
-    pieces = {
-        kind: [(piece.label, piece.p, piece.summary) for piece in found]
-        for kind, found in study.pieces.items()
-    }
-    return {**pieces, "n": study.n, "list of seeds": study.seeds}
-
-
 def _study_figures(part: str, folder: Path, result: StudyResult) -> dict[str, Figure]:
     if part != "rates":
         return figures.study_figures(result)
-    save_bounds_and_errors(result, folder)
-    return {"rates": figures.rate_figure(result, FULL_ROWS)}
+    found = bounds_and_errors(result)
+    save_table(found.table, folder / "bounds-and-errors.csv")
+    return {
+        "bounds-and-errors": figures.bounds_and_errors_figure(
+            result, found.curves, methods=METHODS, caption=[found.caption]
+        ),
+        "rates": figures.rate_figure(result, FULL_ROWS),
+    }
 
 
 def _save_bounds(folder: Path) -> None:

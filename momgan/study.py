@@ -1,7 +1,11 @@
 """`momgan study` and `momgan rates`: run a study, print its summary, and save its figures."""
 
-from collections.abc import Callable
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -13,6 +17,7 @@ from momgan.progress import fit_progress
 from simulations import Study, StudyResult, collect_study, forecast_study, run_study
 from simulations.experiments.rates import FULL_ROWS, Profile
 from simulations.io.files import prepare_folder
+from simulations.studies.run.runner import UnkeptModelsWarning
 from simulations.studies.summarise.display import for_readers, is_figure
 
 _MOST_FULL_COLUMNS = 4
@@ -32,9 +37,15 @@ def obtain_result(study: Study, out: Path, running: Running) -> StudyResult | No
     """None after a dry run."""
     workers = worker_count(running.workers)
     if running.dry_run:
-        print(forecast_study(study, out, workers, shard=running.shard))
+        print(
+            forecast_study(
+                study, out, workers, shard=running.shard, keep_models=running.keep_models
+            )
+        )
         return None
     if running.collect:
+        if running.keep_models:
+            raise ValueError("--collect trains nothing, and so cannot take --keep-models")
         result = collect_study(study, out)
         if result.missing == len(result.runs):
             raise ValueError(
@@ -43,7 +54,7 @@ def obtain_result(study: Study, out: Path, running: Running) -> StudyResult | No
         result.save(out)
     else:
         prepare_folder(out, figure_files("rates"))
-        with fit_progress() as report:
+        with _plain_warnings(), fit_progress() as report:
             result = run_study(
                 study,
                 out,
@@ -52,8 +63,25 @@ def obtain_result(study: Study, out: Path, running: Running) -> StudyResult | No
                 cluster=running.scheduler,
                 shard=running.shard,
                 isolate=True,
+                keep_models=running.keep_models,
             )
     return result
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Our own warning is one line, without Python's file name and line of code."""
+    show_others = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if category is UnkeptModelsWarning:
+            print(f"momgan: {message}", file=sys.stderr)
+        else:
+            show_others(message, category, *place)
+
+    with warnings.catch_warnings(action="always", category=UnkeptModelsWarning):
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
 
 
 def run_rates(study: Study, profile: Profile, out: Path | None, running: Running) -> None:

@@ -94,5 +94,6 @@ from simulations.studies.run.forecast import Forecast as Forecast
 from simulations.studies.run.forecast import forecast_study as forecast_study
 from simulations.studies.run.runner import collect_study as collect_study
 from simulations.studies.run.runner import run_study as run_study
+from simulations.studies.summarise.kept_models import load_model as load_model
 from simulations.studies.summarise.result import StudyResult as StudyResult
 from simulations.studies.summarise.worst import worst_case as worst_case

@@ -107,6 +107,7 @@ _OTHER_NAMES = {
     "studies.define.sweep": ["Sweep"],
     "studies.run.forecast": ["Forecast", "forecast_study"],
     "studies.run.runner": ["collect_study", "run_study"],
+    "studies.summarise.kept_models": ["load_model"],
     "studies.summarise.result": ["StudyResult"],
     "studies.summarise.worst": ["worst_case"],
 }

@@ -100,22 +100,6 @@ def whole_fit(*estimators: object) -> Iterator[None]:
         raise
 
 
-def check_estimates(method: object, attribute: str) -> None:
-    """Refuse an estimator whose `estimated_attributes()` lacks `attribute`.
-
-    One that does not say passes, and so does a user's subclass, whose `fit` may set more.
-    """
-    kind: Any = type(method)
-    is_ours = kind.__module__.startswith("simulations.") and hasattr(kind, "estimated_attributes")
-    if (is_ours or "estimated_attributes" in vars(kind)) and attribute not in (
-        estimated := kind.estimated_attributes(method)
-    ):
-        raise ValueError(
-            f"it needs an estimate of `{attribute}`, got a {kind.__name__} that estimates "
-            + (" and ".join(f"`{name}`" for name in estimated) or "only a law to sample from")
-        )
-
-
 def note_columns(estimator: Any, count: int, names: Iterable[object] | None) -> None:
     """Set scikit-learn's `n_features_in_` and `feature_names_in_`."""
     estimator.n_features_in_ = count

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from sklearn.base import clone
 
 from simulations.data.images.image_set import SIDE, Bytes, to_bytes
-from simulations.estimators.dcgan.estimator import ImageGAN
-from simulations.experiments.images import CLEAN, IMAGE_STUDIES, MOM_GAN, REAL, SHARE, WGAN
+from simulations.estimators.protocol import hook
+from simulations.experiments.images import CLEAN, IMAGE_STUDIES, MOM_GAN, REAL, WGAN
 from simulations.intervals import mean_interval
 from simulations.io.array_files import read_arrays, write_arrays
 from simulations.studies.define.run_data import Purpose, draw_data, run_seed
@@ -30,9 +30,10 @@ def image_table(name: str, result: StudyResult) -> pd.DataFrame:
     `net_gain` takes away the same seed's gain on clean data, which leaves the effect of pollution.
     """
     rows, printed = [], IMAGE_STUDIES[name].printed
+    shares = [metric.label for metric in result.description.pieces["metric"] if metric.is_share]
     for metric, runs in result.runs.groupby("metric", sort=False):
         errors = runs.pivot(index="seed", columns=["contamination", "method"], values="error")
-        largest = 1.0 if metric == SHARE else np.inf
+        largest = 1.0 if metric in shares else np.inf
         clean_gains = errors[CLEAN][WGAN] - errors[CLEAN][MOM_GAN]
         for pollution in runs["contamination"].unique():
             own: Any = errors[pollution]
@@ -97,11 +98,11 @@ def sample_grids(study: Study) -> list[SampleGrid]:
     """The first images, unselected, of the first seed's fits that have a finished checkpoint."""
     pieces, grids = study.pieces(), []
     target, n, seed = pieces["target"][0].piece, study.sizes[0], study.seed_list[0]
-    detector: Any = next(metric.piece for metric in pieces["metric"] if metric.name == SHARE)
+    detector: Any = next(metric.piece for metric in pieces["metric"] if hook(metric.piece, "flags"))
     for pollution in pieces["contamination"]:
         observed = draw_data(target, pollution.piece, n, seed)[1]
         for method in pieces["method"]:
-            if isinstance(method.piece, ImageGAN):
+            if hook(method.piece, "recover"):
                 gan = clone(method.piece).set_params(
                     random_state=run_seed(Purpose.FIT, target.p, n, seed)
                 )

@@ -1,6 +1,7 @@
 """The study behind `momgan rates`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -16,6 +17,8 @@ from simulations.studies.define.study import Study
 from simulations.validation import whole_number
 
 Profile = Literal["quick", "default", "full"]
+
+OUTLIERS, BLOCKS = 5, 21
 
 CLEAN = "Clean sample"
 MOM_GAN = "MoM-GAN (ridge critic)"
@@ -39,7 +42,7 @@ def rates_study(
     b: float | Sequence[float] = 1,
     n: int | Sequence[int] | None = None,
     seeds: int | Sequence[int] | None = None,
-    outliers: int = 5,
+    outliers: int = OUTLIERS,
     blocks: int | None = None,
     smoothness: float = 1.5,
     device: str = "cpu",
@@ -52,9 +55,9 @@ def rates_study(
     check_choice("profile", profile, "quick", "default", "full")
     quick = profile == "quick"
     outliers = whole_number("outliers", outliers, least=0)
-    blocks = max(21, 4 * outliers + 1) if blocks is None else blocks
+    blocks = max(BLOCKS, 4 * outliers + 1) if blocks is None else blocks
     shared: dict[str, Any] = {"screen": False, "device": device, "steps": 600 if quick else None}
-    methods: dict[str, Estimator | CleanSample] = {
+    methods: dict[str, Estimator] = {
         MOM_GAN: MoMGAN(blocks, **shared),
         WGAN: MoMGAN(1, **shared),
         BOUNDED_WGAN: MoMGAN(1, bounded=True, support=(0, 1), **shared),
@@ -78,4 +81,14 @@ def rates_study(
         contamination=Outliers(FarCluster(distance=1000), count=outliers) if outliers else None,
         b=b,
         stack_width=4 if quick else 16,
+    )
+
+
+def published_rates_study() -> Study:
+    """The full study, under the names that the gallery's tables give its data."""
+    study = rates_study("full")
+    return replace(
+        study,
+        targets={"Hölder": study.targets},
+        contamination={f"{OUTLIERS} outliers at distance 1000": study.contamination},
     )

@@ -1,11 +1,9 @@
-"""What a study measures on each fitted generator."""
+"""The distance that the theorem is about, as a metric. `protocol` explains its hooks."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
-
-import numpy as np
+from typing import Any
 
 from simulations.distances.against_target.errors import (
     MAX_TRANSPORTED_SAMPLE,
@@ -14,17 +12,10 @@ from simulations.distances.against_target.errors import (
     W1Error,
     check_resolution,
 )
+from simulations.distances.against_target.sampling import checked_target_points
 from simulations.distances.holder.point_sets import has_holder_distance
 from simulations.distances.measurement import Measurement
 from simulations.validation import Array, positive_number
-
-
-class Metric(Protocol):
-    """An error of a generator. With an attribute `b`, its slope is judged against that b's rate."""
-
-    def __call__(
-        self, generator: Any, target: Any, rng: np.random.Generator, /
-    ) -> float | Measurement: ...
 
 
 @dataclass(frozen=True)
@@ -42,32 +33,35 @@ class Distance:
         object.__setattr__(self, "resolution", check_resolution(self.resolution))
 
     def __str__(self) -> str:
-        return self.name_at(1)
+        return self.label_at(1)
 
-    def name_at(self, p: int) -> str:
-        kind = "Hölder IPM" if has_holder_distance(self.b, p) else "Spline surrogate"
+    def label_at(self, p: int) -> str:
+        kind = "Spline surrogate" if self.is_surrogate_at(p) else "Hölder IPM"
         return "W1" if self.b == 1 else f"{kind} (b={self.b:g})"
 
-    def against(self, target: Any) -> Callable[[Any], Measurement]:
+    def is_surrogate_at(self, p: int) -> bool:
+        return self.b != 1 and not has_holder_distance(self.b, p)
+
+    def is_refined_at(self, p: int) -> bool:
+        return self.b == 1 and p <= 2
+
+    def prepare_against(self, target: Any) -> Callable[[Any], Measurement]:
         if self.b == 1:
             return W1Error(target, self.resolution)
-        kind = HolderError if has_holder_distance(self.b, target.p) else SurrogateError
+        kind = SurrogateError if self.is_surrogate_at(target.p) else HolderError
         return kind(target, self.b, self.resolution)
+
+    def check_suits(self, method: object, target: Any) -> None:
+        if not hasattr(method, "sample"):
+            raise ValueError(
+                "the method needs `sample(count)` for the distances; without them, give b=() and "
+                "metrics such as LocationError()"
+            )
+        self.prepare_against(target)  # This draws nothing yet, and refuses too large a p.
+
+    def check_sample(self, points: Array) -> None:
+        checked_target_points(points, len(points), points.shape[1])
 
     def largest_sample(self, p: int) -> float:
         is_transport = self.b < 1 or (self.b == 1 and p > 2)
         return MAX_TRANSPORTED_SAMPLE if is_transport else math.inf
-
-
-class EmpiricalLaw:
-    """A sample, as a generator. `numpy.asarray` gives its points."""
-
-    def __init__(self, points: Array, random_state: int) -> None:
-        self._points, self._rng = points, np.random.default_rng(random_state)
-
-    def sample(self, count: int) -> Array:
-        """The rows in a random order, each as often as the others."""
-        return self._points[np.resize(self._rng.permutation(len(self._points)), count)]
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        return np.array(self._points, dtype=dtype, copy=copy)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.metrics import pairwise_distances_argmin
@@ -97,6 +97,7 @@ class PollutionShare(_ImageMetric):
 
     noise: Noise
     count: int = 10_000
+    is_share: ClassVar = True
 
     def __post_init__(self) -> None:
         whole_number("count", self.count)

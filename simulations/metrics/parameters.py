@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from simulations.validation import Array, as_points, as_real, check_estimates, check_flag
+from simulations.estimators.protocol import ask
+from simulations.validation import Array, as_points, as_real, check_flag
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,16 @@ class _Loss:
             self._truth(target)
         except AttributeError as missing:
             raise ValueError(f"it needs a target with `{missing.name}()`, got {target}") from None
-        check_estimates(method, self._attribute)
+        estimated = ask(method, "estimated_attributes")
+        # A subclass may add an estimate as a property.
+        if estimated is None or hasattr(type(method), self._attribute):
+            return
+        if self._attribute not in estimated:
+            names = " and ".join(f"`{name}`" for name in estimated) or "only a law to sample from"
+            raise ValueError(
+                f"it needs an estimate of `{self._attribute}`, got a {type(method).__name__} that "
+                f"estimates {names}"
+            )
 
     def _truth(self, target: Any) -> Any:
         raise NotImplementedError

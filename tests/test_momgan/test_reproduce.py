@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 import simulations as sim
-from momgan import measured, reproduce
+from momgan import reproduce
 from momgan.cli import main
-from momgan.reproduce import GALLERY, STUDY_FILES, outline
+from momgan.reproduce import GALLERY, SINGLE_STUDIES, gallery_study
+from simulations.experiments import rates_report
 from simulations.experiments.rates import THEOREM
 from simulations.metrics import inception
 from simulations.studies.run.launch import Launch
@@ -36,29 +37,18 @@ def test_the_stored_results_give_every_published_figure_and_its_numbers(tmp_path
         pd.testing.assert_frame_equal(*(pd.read_csv(own / table) for own in (tmp_path, GALLERY)))
 
 
-@pytest.mark.parametrize("part", STUDY_FILES)
-def test_the_published_results_are_those_of_the_study_files(part):
+@pytest.mark.parametrize("part", SINGLE_STUDIES)
+def test_the_published_results_are_those_of_the_studies(part):
     stored = sim.StudyResult.load(GALLERY / part).description
-    assert outline(stored) == outline(described(sim.read_study(GALLERY / part / "study.toml")))
+    assert stored.outline() == described(gallery_study(part)).outline()
 
 
-def test_the_first_figure_is_momgan_rates_full_and_its_bounds_have_its_settings():
-    study = sim.read_study(GALLERY / "rates/study.toml")
-    command, X = sim.rates_study("full"), sim.Uniform(2).sample(64, 0)
-
-    def content(own):
-        pieces = {kind: [v.piece for v in found] for kind, found in own.pieces().items()}
-        pieces["method"] = [
-            gan.plan(X)[0] if hasattr(gan, "plan") else gan for gan in pieces["method"]
-        ]
-        return pieces, list(own.methods), own.sizes, own.seed_list, own.stack_width
-
-    assert content(study) == content(command)
-    used, _ = study.methods[THEOREM].plan(X)
-    (outliers,) = study.contamination.values()
-    assert {"b": study.b, "K": used.blocks, "n_o": outliers.count} == measured.STUDY
+def test_the_first_figure_s_bounds_have_the_settings_of_its_study():
+    study = sim.rates_study("full")
+    used, _ = study.methods[THEOREM].plan(sim.Uniform(2).sample(64, 0))
+    assert {"b": study.b, "K": used.blocks, "n_o": study.contamination.count} == rates_report.STUDY
     own = used.radius, used.spectral_bound, used.critic_depth, used.generator_depth
-    assert own == tuple(measured.OWN_NETWORKS[name] for name in ("r", "M", "L_D", "L_G"))
+    assert own == tuple(rates_report.OWN_NETWORKS[name] for name in ("r", "M", "L_D", "L_G"))
 
 
 def test_a_part_is_trained_and_then_redrawn_from_the_user_s_own_results(
@@ -92,7 +82,7 @@ def test_other_training_settings_make_another_study(tmp_path):
     text = (GALLERY / "share/study.toml").read_text("utf-8")
     (tmp_path / "s.toml").write_text(text.replace('"MoMGAN"', '"MoMGAN"\nsteps = 2'), "utf-8")
     short, published = described(sim.read_study(tmp_path / "s.toml")), GALLERY / "share"
-    assert outline(short) != outline(sim.StudyResult.load(published).description)
+    assert short.outline() != sim.StudyResult.load(published).description.outline()
     assert "steps = 2" in short.pieces["method"][0].summary
 
 

@@ -10,7 +10,6 @@ from sklearn.utils.estimator_checks import check_estimator
 from sklearn.utils.validation import check_is_fitted
 
 import simulations as sim
-from simulations.estimators.fgan.estimator import fit_fgans
 
 pytestmark = pytest.mark.usefixtures("short_games")
 
@@ -123,7 +122,9 @@ def test_a_refit_that_diverges_leaves_no_estimate_to_be_taken_for_its_own(kind, 
         estimator.sample(1)
 
 
-@pytest.mark.parametrize(("kind", "fit"), [(sim.MoMGAN, sim.fit_stack), (sim.JSGAN, fit_fgans)])
+@pytest.mark.parametrize(
+    ("kind", "fit"), [(sim.MoMGAN, sim.fit_stack), (sim.JSGAN, sim.JSGAN.fit_side_by_side)]
+)
 def test_a_refused_member_leaves_its_whole_stack_as_it_was(kind, fit):
     X = data_for(kind)[0]
     gans = [made(kind).fit(X) for _ in range(2)]

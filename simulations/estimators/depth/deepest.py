@@ -65,6 +65,19 @@ class _Maximiser:
     max_steps: int = 4000
     random_state: Seed = 0
 
+    def describe_fit(self: Any) -> str:
+        """Describe the finished fit in a few words.
+
+        Returns
+        -------
+        str
+            Its depth, and whether that is certainly the greatest.
+        """
+        text = f"depth {self.depth_:.3g} ({'exact' if self.is_exact_ else 'by search'})"
+        if (best := getattr(self, "max_depth_", None)) and best > self.depth_:
+            text += f", the average of fits of depth {best:.3g}"
+        return text
+
     def _takes_exact(self, is_feasible: bool, limits: str) -> bool:
         check_method(self.method)
         whole_number("max_steps", self.max_steps, FEWEST_STEPS)

@@ -96,6 +96,56 @@ class FGAN(GaussianEstimator):
     def estimated_attributes(self) -> tuple[str, ...]:
         return ("location_",) if self.scatter == "identity" else super().estimated_attributes()
 
+    def check_can_fit(self, X: Array, stack_width: int) -> None:
+        """Raise a ValueError for settings that a fit would refuse. Nothing is trained.
+
+        Parameters
+        ----------
+        X : ndarray, shape (n, p)
+            A data set of the study.
+        stack_width : int
+            How many fits train side by side.
+        """
+        self.plan(X, stack_width)
+
+    def check_device(self) -> None:
+        """Raise a ValueError if torch cannot use the estimator's `device` on this machine."""
+        check_device(self.device)
+
+    def can_fit_side_by_side(self) -> bool:
+        """Say whether a study may train several seeds in one stack.
+
+        Returns
+        -------
+        bool
+            True, unless a subclass trains in its own way.
+        """
+        return type(self)._fit is FGAN._fit
+
+    @staticmethod
+    def fit_side_by_side(estimators: Sequence[FGAN], data: Sequence[ArrayLike]) -> list[bool]:
+        """Fit each estimator to its own data set, in one stack.
+
+        Parameters
+        ----------
+        estimators : sequence of FGAN
+            They differ in their seeds alone.
+        data : sequence of ndarray
+            A data set for each, all of one shape (n, p).
+
+        Returns
+        -------
+        list of bool
+            Which fits converged.
+        """
+        point_sets = [as_points("X", X) for X in data]
+        with whole_fit(*estimators):
+            failures = _fit_together(estimators, point_sets, list(map(column_names, data)))
+        for gan, X, points, failure in zip(estimators, data, point_sets, failures, strict=True):
+            if not failure:
+                gan._note_columns(X, points.shape[1])
+        return [not failure for failure in failures]
+
     def _fit(self, points: Array) -> None:
         (failure,) = _fit_together([self], [points], [self._names])
         if failure:
@@ -138,17 +188,6 @@ class TVGAN(FGAN):
     """`FGAN` with the total variation. The talk's own TV-GAN has `discriminator="linear"`."""
 
     divergence: DivergenceName = field(default="tv", init=False)
-
-
-def fit_fgans(gans: Sequence[FGAN], data: Sequence[ArrayLike]) -> list[bool]:
-    """`fit_stack` for f-GANs that differ in their seeds alone. Says which settled."""
-    point_sets = [as_points("X", X) for X in data]
-    with whole_fit(*gans):
-        failures = _fit_together(gans, point_sets, list(map(column_names, data)))
-    for gan, X, points, failure in zip(gans, data, point_sets, failures, strict=True):
-        if not failure:
-            gan._note_columns(X, points.shape[1])
-    return [not failure for failure in failures]
 
 
 def _fit_together(

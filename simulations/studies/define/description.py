@@ -1,29 +1,20 @@
 """A plain record of what a study was: enough to find its results, and to caption them."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from simulations.data.holder import HolderTarget
-from simulations.estimators.clean_sample import CleanSample
-from simulations.estimators.momgan.estimator import MoMGAN
-from simulations.metrics.distance import Distance
-from simulations.sources import digest
+from simulations.estimators.protocol import ask, hook, says
+from simulations.sources import digest, is_our_module
 from simulations.studies.define.study import KINDS, NO_OUTLIERS, Study
 from simulations.studies.define.sweep import Value, Variant, full_label, text_of
 from simulations.studies.identify.fingerprint import Fingerprint
 from simulations.studies.identify.inputs import Inputs
 from simulations.studies.identify.libraries import OUR_CODE, versions
-from simulations.validation import positive_number
-
-_IN_WORDS = {
-    "blocks", "outliers", "screen", "snap", "partition", "critic", "bounded", "support", "frame",
-    "latent_dim", "fixed_latents", "device", "random_state",
-}  # fmt: skip
-_SYMBOLS = {"radius": "r", "spectral_bound": "M"}
+from simulations.validation import check_cell_text, positive_number
 
 
 @dataclass(frozen=True)
@@ -38,14 +29,25 @@ class Piece:
     b: float | None = None
     meets_a1: bool | None = None
     is_reference: bool | None = None
+    """Whether a method was given the clean data."""
+    shipped_as: str | None = None
+    """The name of a method's class, if that is one of this package's."""
     smoothness: float | None = None
     """Of a target's density."""
     names_at: dict[int, str] | None = None
-    """A distance's name at each p, as it may be a surrogate at some."""
+    """A metric's label at each p, if it names itself."""
+    surrogate_at: list[int] | None = None
+    """The p at which a metric only stands in for the distance of the rate."""
+    refined_at: list[int] | None = None
+    """The p at which a metric's value is far more accurate than its bracket."""
+    is_share: bool | None = None
 
     @property
     def label(self) -> str:
         return full_label(self.name, self.values)
+
+    def label_at(self, p: int) -> str:
+        return (self.names_at or {}).get(p, self.label)
 
     def label_without(self, axis: str) -> str:
         return full_label(self.name, {k: v for k, v in self.values.items() if k != axis})
@@ -86,6 +88,14 @@ class Description:
         fingerprints = [piece.fingerprint for piece in self.pieces_of(run).values()]
         return digest(self.code, *fingerprints, run.n, run.seed, self.stack_width)
 
+    def outline(self) -> dict[str, object]:
+        """What the study is, apart from the code that ran it."""
+        pieces = {
+            kind: [(piece.label, piece.p, piece.summary) for piece in found]
+            for kind, found in self.pieces.items()
+        }
+        return {**pieces, "n": self.n, "list of seeds": self.seeds}
+
 
 def describe(
     study: Study, pieces: dict[str, list[Variant]], fingerprints: dict[str, list[Fingerprint]]
@@ -98,6 +108,7 @@ def describe(
         ]
         for kind, found in pieces.items()
     }
+    _check_labels_differ(described["metric"], dimensions)
     width = int(study.stack_width)
     return Description(described, study.sizes, study.seed_list, width, OUR_CODE, versions())
 
@@ -107,53 +118,57 @@ def _describe(
 ) -> Piece:
     piece = variant.piece
     facts: dict[str, Any] = {"summary": text_of(piece)}
-    if kind == "target":
-        facts["p"] = int(piece.p)
-        if isinstance(piece, HolderTarget):
-            facts["smoothness"] = float(piece.smoothness)
-    elif kind == "metric" and getattr(piece, "b", None) is not None:
-        facts["b"] = positive_number("a metric's b", piece.b)
-        if isinstance(piece, Distance):
-            facts["names_at"] = {p: piece.name_at(p) for p in dimensions}
-    elif kind == "contamination":
+    if kind == "method":
+        facts |= _method_facts(piece)
+    elif kind == "target":
+        facts |= {"p": int(piece.p), "smoothness": _smoothness(piece)}
+    elif kind == "metric":
+        facts |= _metric_facts(variant, dimensions)
+    else:
         facts["meets_a1"] = piece is None or bool(piece.meets_a1)
         facts["summary"] = NO_OUTLIERS if piece is None else facts["summary"]
-    elif isinstance(piece, CleanSample):
-        facts |= {"summary": "the data before contamination", "is_reference": True}
-    elif isinstance(piece, MoMGAN):
-        facts["summary"] = _summarise(piece)
     return Piece(variant.name, variant.values, fingerprint=fingerprint.digest, **facts)
 
 
-def _summarise(gan: MoMGAN) -> str:
-    if gan.steps == 0:
-        return "the generator before its first step"
-    is_plain = gan.blocks == 1
-    parts = [f"K = {_of_n(gan.blocks)}" + ("" if is_plain else f" {gan.partition}")]
-    if gan.outliers is not None:
-        parts.append(f"told outliers = {_of_n(gan.outliers)}")
-    if is_plain:
-        parts.append("no median, no screening")
-    else:
-        parts.append("screening and the median" if gan.screen else "the median alone, no screening")
-    parts.append(f"{gan.critic} critic ({'bounded' if gan.bounded else 'unbounded'})")
-    is_cube = gan.support is not None and all(np.all(np.equal(gan.support[i], i)) for i in (0, 1))
-    held = "the cube" if is_cube else "a box"
-    parts.append("free generator" if gan.support is None else f"generator held in {held}")
-    if gan.frame == "quantile":
-        parts.append("quantile frame")
-    if gan.snap is True:
-        parts.append("signs and whole numbers kept")
-    if gan.latent_dim is not None:
-        parts.append(f"latent dimension {gan.latent_dim}")
-    if gan.fixed_latents is not None:
-        parts.append(f"m = {gan.fixed_latents} fixed latents")
-    for name, value in gan.get_params().items():
-        if name not in _IN_WORDS and value is not None:
-            text = f"{value:g}" if isinstance(value, float) else value
-            parts.append(f"{_SYMBOLS.get(name, name)} = {text}")
-    return ", ".join(parts)
+def _method_facts(method: object) -> dict[str, Any]:
+    kind, summary = type(method), ask(method, "caption", default=text_of(method))
+    if not isinstance(summary, str):
+        raise ValueError(f"`caption()` of a {kind.__name__} must give text, got {summary!r}")
+    facts = {"shipped_as": kind.__name__ if is_our_module(kind.__module__) else None}
+    if not says(method, "takes_clean_data"):
+        return facts | {"summary": summary}
+    summary = (summary and f"{summary}, fitted to ") + "the data before contamination"
+    return facts | {"summary": summary, "is_reference": True}
 
 
-def _of_n(option: object) -> str:
-    return f"{getattr(option, '__name__', 'f').strip('<>')}(n)" if callable(option) else str(option)
+def _smoothness(target: object) -> float | None:
+    smoothness = getattr(target, "smoothness", None)
+    is_number = isinstance(smoothness, Real) and 0 < float(smoothness) < float("inf")
+    return positive_number("smoothness", smoothness) if is_number else None
+
+
+def _metric_facts(variant: Variant, dimensions: list[int]) -> dict[str, Any]:
+    metric = variant.piece
+    facts: dict[str, Any] = {
+        "is_share": says(metric, "is_share"),
+        "surrogate_at": [p for p in dimensions if ask(metric, "is_surrogate_at", p)],
+        "refined_at": [p for p in dimensions if ask(metric, "is_refined_at", p)],
+    }
+    if getattr(metric, "b", None) is not None:
+        facts["b"] = positive_number("a metric's b", metric.b)
+    if label_at := hook(metric, "label_at"):
+        facts["names_at"] = {
+            p: full_label(check_cell_text("a metric's label", label_at(p)), variant.values)
+            for p in dimensions
+        }
+    return facts
+
+
+def _check_labels_differ(metrics: list[Piece], dimensions: list[int]) -> None:
+    """Two metrics under one label would be averaged together."""
+    for p in dimensions:
+        ((label, count),) = Counter(metric.label_at(p) for metric in metrics).most_common(1)
+        if count > 1:
+            raise ValueError(
+                f"the metrics need different labels, got {label!r} {count} times at p = {p}"
+            )

@@ -1,44 +1,24 @@
 """What a convergence study consists of."""
 
-import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-from sklearn.base import RegressorMixin, clone
-from sklearn.pipeline import Pipeline
-
 from simulations.data.contamination import Contamination
 from simulations.data.targets import Target
-from simulations.distances.against_target.sampling import checked_target_points
-from simulations.estimators.clean_sample import CleanSample
-from simulations.estimators.momgan.estimator import MoMGAN
-from simulations.estimators.protocol import Estimator
-from simulations.metrics.distance import Distance, EmpiricalLaw, Metric
-from simulations.studies.define.run_data import draw_data
+from simulations.estimators.protocol import Estimator, ask, hook
+from simulations.metrics.distance import Distance
+from simulations.metrics.protocol import Metric
+from simulations.studies.define.rehearsal import rehearse
 from simulations.studies.define.sweep import MAX_VARIANTS, Sweep, Variant, limited_list, variants
-from simulations.studies.trainers import check_plan
-from simulations.validation import (
-    Array,
-    check_cell_text,
-    check_memory,
-    takes_arguments,
-    whole_number,
-)
+from simulations.validation import check_cell_text, takes_arguments, whole_number
 
 MAX_N = 10**6
 MAX_RUNS = 10**6
 NO_OUTLIERS = "no outliers"
 KINDS = ("method", "target", "contamination", "metric")
-
-
-def is_regressor(method: object) -> bool:
-    return isinstance(method, RegressorMixin) or (
-        isinstance(method, Pipeline) and is_regressor(method[-1])
-    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,7 +68,7 @@ class Study:
             raise ValueError(
                 f"a study has at most {MAX_RUNS:,} runs, got {math.prod(counts):,}: {grid}"
             )
-        self._rehearse(pieces)
+        rehearse(pieces, self.sizes, self.seed_list[0], self.stack_width)
 
     @property
     def sizes(self) -> list[int]:
@@ -113,7 +93,7 @@ class Study:
             for v in _expand(self.contamination)
         ]
         pieces = {
-            "method": [replace(v, piece=_in_a_box(v.piece)) for v in _expand(self.methods)],
+            "method": [replace(v, piece=_adapted(v.piece)) for v in _expand(self.methods)],
             "target": _expand(self.targets, is_target=True),
             "contamination": contaminations,
             "metric": _expand(distances) + _expand(self.metrics or {}),
@@ -129,68 +109,6 @@ class Study:
             return len(self.seed_list)
         return whole_number("seeds", self.seeds)
 
-    def _rehearse(self, pieces: dict[str, list[Variant]]) -> None:
-        """Data sets of the extreme sizes bring out bad pieces and settings before any training."""
-        seed, extremes = self.seed_list[0], sorted({self.sizes[0], self.sizes[-1]})
-        distances = [v.piece for v in pieces["metric"] if isinstance(v.piece, Distance)]
-        has_clean_sample = any(isinstance(v.piece, CleanSample) for v in pieces["method"])
-        for method in pieces["method"]:
-            _check_suits(method, pieces["target"], bool(distances))
-        _check_metrics(pieces)
-        planned = set()
-        for target, contamination, n in itertools.product(
-            [v.piece for v in pieces["target"]], pieces["contamination"], extremes
-        ):
-            check_memory(f"a sample of {extremes[-1]} × {target.p}", 80 * extremes[-1] * target.p)
-            for distance in distances:
-                distance.against(target)
-                if has_clean_sample and n > (most := distance.largest_sample(target.p)):
-                    raise ValueError(
-                        f"{distance} at p = {target.p} takes a clean n of up to {most}, got {n}"
-                    )
-            clean, observed = draw_data(target, contamination.piece, n, seed)
-            if distances:
-                checked_target_points(clean, n, target.p)
-            if observed.shape not in planned:
-                planned.add(observed.shape)
-                for method in pieces["method"]:
-                    self._check_plan(method, observed)
-
-    def _check_plan(self, method: Variant, observed: Array) -> None:
-        try:
-            check_plan(method.piece, observed, self.stack_width)
-        except ValueError as error:
-            raise ValueError(f"method {method.label!r}: {error}") from None
-
-
-def _check_suits(method: Variant, targets: list[Variant], has_distances: bool) -> None:
-    if has_distances and not (
-        isinstance(method.piece, CleanSample) or hasattr(method.piece, "sample")
-    ):
-        raise ValueError(
-            f"method {method.label!r} needs `sample(count)` for the distances; without them, give "
-            "b=() and metrics such as LocationError()"
-        )
-    if is_regressor(method.piece) and not all(hasattr(t.piece, "responses") for t in targets):
-        raise ValueError(
-            f"method {method.label!r} is a regressor, and needs a LinearModel as target"
-        )
-
-
-def _check_metrics(pieces: dict[str, list[Variant]]) -> None:
-    choosy = [metric for metric in pieces["metric"] if hasattr(metric.piece, "check_suits")]
-    for metric, method, target in itertools.product(choosy, pieces["method"], pieces["target"]):
-        unfitted = method.piece
-        if isinstance(unfitted, CleanSample):
-            unfitted = EmpiricalLaw(np.empty((0, target.piece.p)), 0)
-        try:
-            metric.piece.check_suits(unfitted, target.piece)
-        except ValueError as error:
-            raise ValueError(
-                f"metric {metric.label!r} does not suit method {method.label!r} on "
-                f"{target.label!r}: {error}"
-            ) from None
-
 
 def _expand(entries: Any, name: Any = None, is_target: bool = False) -> list[Variant]:
     if isinstance(entries, Mapping):
@@ -202,13 +120,9 @@ def _expand(entries: Any, name: Any = None, is_target: bool = False) -> list[Var
     return [variant for key, entry in named for variant in _expand(entry, key, is_target)]
 
 
-def _in_a_box(method: Any) -> Any:
-    """What a quantile frame or snapping gained would be credited to the networks."""
-    if type(method) is not MoMGAN:
-        return method
-    frame = "box" if method.frame == "auto" else method.frame
-    snap = False if method.snap == "auto" else method.snap
-    return clone(method).set_params(frame=frame, snap=snap, random_state=None)
+def _adapted(method: Any) -> Any:
+    """A class that was given in place of an estimator is left to be refused."""
+    return method if isinstance(method, type) else ask(method, "for_study", default=method)
 
 
 _NEEDS = {
@@ -238,9 +152,9 @@ def _check_variants(kind: str, found: list[Variant]) -> None:
 
 def _is_kind(kind: str, piece: object) -> bool:
     if kind == "metric":
-        return isinstance(piece, Distance) or takes_arguments(piece, 3)
+        return bool(hook(piece, "prepare_against")) or takes_arguments(piece, 3)
     if kind == "method":
-        return isinstance(piece, Estimator | CleanSample)
+        return isinstance(piece, Estimator)
     return isinstance(piece, Target if kind == "target" else Contamination | None)
 
 

@@ -2,13 +2,13 @@
 
 import functools
 import importlib
+import inspect
 import tomllib
 import types
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import simulations
 from simulations.io.user_code import allow_imports_from, run_file
 from simulations.registry import PIECES
 from simulations.studies.define.study import Study
@@ -16,9 +16,9 @@ from simulations.studies.define.sweep import Sweep, check_arguments, variants
 from simulations.validation import check_keys, signature_of
 
 MAX_FILE_BYTES = 2**20
+_MOST_QUOTED = 200
 _SECTIONS = ("targets", "contamination", "methods", "metrics")
 _PLAIN_KEYS = ("n", "seeds", "b", "resolution", "stack_width")
-_TYPES = sorted([*(piece.name for piece in PIECES), "MoMGAN.theorem", "none"])
 
 
 def read_study(path: str | PathLike[str]) -> Study:
@@ -31,6 +31,10 @@ def read_study(path: str | PathLike[str]) -> Study:
         return _Reader(file.resolve().parent).study(content)
     except UnicodeDecodeError as error:
         raise ValueError(f"{file}: a study file must be saved as UTF-8: {error}") from None
+    except tomllib.TOMLDecodeError as error:
+        # As Python would write it, so that a no-break space or a curly quote shows.
+        line = error.doc.split("\n")[error.lineno - 1]
+        raise ValueError(f"{file}: {error}: {line[:_MOST_QUOTED]!r}") from None
     except OSError as error:
         raise ValueError(f"{file}: {error.strerror}") from error
     except ValueError as error:
@@ -109,12 +113,11 @@ class _Reader:
     def _factory(self, where: str, name: Any) -> Any:
         if isinstance(name, str) and ":" in name:
             return self._imported(where, name)
-        check_keys(f"[{where}]", [str(name)], _TYPES, noun="type")
-        if name == "none":
-            return lambda: None
-        if name == "MoMGAN.theorem":
-            return _theorem
-        return getattr(simulations, name)
+        shipped, (own, dot, preset) = {p.name: p for p in PIECES}, str(name).partition(".")
+        if dot and own in shipped:
+            return _preset(where, shipped[own].load(), preset)
+        check_keys(f"[{where}]", [str(name)], sorted([*shipped, "none"]), noun="type")
+        return (lambda: None) if name == "none" else shipped[name].load()
 
     def _module(self, name: str) -> types.ModuleType:
         file = self._folder / f"{name}.py"
@@ -138,6 +141,19 @@ class _Reader:
         return found
 
 
-def _theorem(**options: Any) -> Any:
-    check_arguments("MoMGAN.theorem", simulations.MoMGAN, options)
-    return simulations.MoMGAN.theorem(**options)
+def _preset(where: str, kind: Any, name: str) -> Any:
+    """A class method that takes the options of its class, as `MoMGAN.theorem` does."""
+    presets = {
+        f"{kind.__name__}.{own}": method
+        for own, method in inspect.getmembers(kind, inspect.ismethod)
+        if not own.startswith("_")
+        and any(x.kind == x.VAR_KEYWORD for x in signature_of(method).parameters.values())
+    }
+    full_name = f"{kind.__name__}.{name}"
+    check_keys(f"[{where}]", [full_name], [kind.__name__, *presets], noun="type")
+
+    def make(**options: Any) -> Any:
+        check_arguments(full_name, kind, options, is_complete=False)
+        return presets[full_name](**options)
+
+    return make

@@ -38,6 +38,11 @@ class Sweep:
         if count > MAX_VARIANTS:
             raise ValueError(f"a sweep has at most {MAX_VARIANTS} combinations, got {count}")
 
+    def __repr__(self) -> str:
+        piece = getattr(self.piece, "__qualname__", None) or repr(self.piece)
+        axes = (f"{name}={values!r}" for name, values in self.axes.items())
+        return f"Sweep({', '.join([piece, *axes])})"
+
     def make(self, settings: dict[str, Any]) -> Any:
         piece = self.piece
         if inspect.isclass(piece) or inspect.isroutine(piece) or hasattr(piece, "keywords"):

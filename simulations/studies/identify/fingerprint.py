@@ -56,6 +56,8 @@ class Reach:
     """The environment variables, files and folders that `not_in_fingerprint` excuses."""
     remembered: Inputs = field(default_factory=dict)
     """What earlier runs had read when they filled a variable that it reaches."""
+    our_modules: dict[str, str] = field(default_factory=dict)
+    """The digest of each module of this package that it uses, with all that the module imports."""
     has_other_packages: bool = False
     imports_by_name: bool = False
 
@@ -271,7 +273,9 @@ class Fingerprint:
         """Whether a module is the user's own. If it is not, its library's digest is counted."""
         package = module.partition(".")[0]
         if is_library(package):
-            self._note(module, library_digest(module))
+            self._note(module, found := library_digest(module))
+            if is_our_module(module):
+                self.reach.our_modules[module] = found
             self.reach.has_other_packages |= not is_familiar(package)
             return False
         self.modules.setdefault(module, set())

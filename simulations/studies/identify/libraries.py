@@ -27,7 +27,8 @@ _LIBRARY_FOLDERS = [
 ]
 _VERSIONS = {package: version(package) for package in PACKAGES}
 OUR_CODE = digest(source_digest("simulations.studies.run.fitting"), _VERSIONS)
-"""What every run goes through. Code that only reads tables or reports results is not in it."""
+"""What every run goes through. An estimator's code counts in its own fingerprint, and code that
+only reads tables or reports results counts nowhere."""
 
 
 def versions() -> dict[str, str]:

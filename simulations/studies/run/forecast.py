@@ -1,17 +1,18 @@
 """A dry run: how many fits a study lacks, and about how long they will take."""
 
+import math
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from simulations.estimators.clean_sample import CleanSample
-from simulations.metrics.distance import Distance
+import simulations
+from simulations.estimators.protocol import ask, hook, is_stacked, says
 from simulations.studies.define.study import Study
 from simulations.studies.run.fitting import do_task
 from simulations.studies.run.launch import Folder, Launch
 from simulations.studies.run.tasks import Part, Task
-from simulations.studies.run.units import Shard, Unit, fit_count, unfinished
-from simulations.studies.trainers import STEPPED, stepped_seconds
+from simulations.studies.run.units import Shard, Unit, fit_count
 from simulations.validation import whole_number
 
 
@@ -41,7 +42,12 @@ class Forecast:
 
 
 def forecast_study(
-    study: Study, out: Folder | None = None, workers: int = 1, *, shard: Shard | None = None
+    study: Study,
+    out: Folder | None = None,
+    workers: int = 1,
+    *,
+    shard: Shard | None = None,
+    keep_models: bool = False,
 ) -> Forecast:
     """Count and time what `run_study` would do, and write nothing.
 
@@ -50,8 +56,8 @@ def forecast_study(
     n, and each metric is timed on a clean sample, or else on one fit at the smallest n.
     """
     workers = whole_number("workers", workers)
-    launch = Launch(study, out, shard)
-    missing, clock = unfinished(launch.units, launch.records), _Clock(launch)
+    launch = Launch(study, out, shard, keep_models=keep_models)
+    missing, clock = launch.unfinished_units(), _Clock(launch)
     try:
         seconds = [clock.seconds(unit) for unit in missing]
     finally:
@@ -66,6 +72,7 @@ class _Clock:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
         self._times: dict[tuple[object, ...], list[float]] = defaultdict(list)
+        self._costs: dict[tuple[int, int], Callable[[int], float]] = {}
         for unit in launch.units:
             for key, run in unit.runs.items():
                 if record := launch.records.get(key):
@@ -80,21 +87,24 @@ class _Clock:
 
     def _fitting(self, task: Task) -> float:
         run, p = task.unit.first, task.target.piece.p
-        if isinstance(task.method.piece, CleanSample):
+        if says(task.method.piece, "fits_instantly"):
             return 0.0
         if known := self._times["fit", run.method, run.target, run.n]:
             return fmean(known) * len(task.unit.seeds)
-        has_steps, smallest = type(task.method.piece) in STEPPED, self._launch.description.n[0]
-        probed = self._times["probe", run.method, p]
-        if not probed:
-            key = next(iter(task.unit.runs))
-            probed.append(
-                stepped_seconds(task.method.piece, task.data(0)[1], task.stack_width)
-                if has_steps
-                else _probe(task, key, smallest)[0]
+        if (run.method, p) not in self._costs:
+            self._costs[run.method, p] = self._cost(task)
+        return self._costs[run.method, p](run.n)
+
+    def _cost(self, task: Task) -> Callable[[int], float]:
+        """The seconds of a unit, as a function of n."""
+        method, smallest = task.method.piece, self._launch.description.n[0]
+        if estimate := hook(method, "estimate_cost"):
+            cost: Callable[[int], float] = estimate(
+                task.data(0)[1], task.stack_width if is_stacked(method) else 1
             )
-        # The cost of a step hardly depends on n.
-        return probed[0] if has_steps else probed[0] * run.n / smallest
+            return cost
+        seconds = _probe(task, next(iter(task.unit.runs)), smallest)[0]
+        return lambda n: seconds * n / smallest
 
     def _measuring(self, task: Task, key: str) -> float:
         run = task.unit.runs[key]
@@ -105,10 +115,9 @@ class _Clock:
 
     def _first_measuring(self, task: Task, key: str) -> float:
         run, p = task.unit.runs[key], task.target.piece.p
-        metric, n = task.metrics[run.metric].piece, run.n
-        if isinstance(metric, Distance):
-            n = int(min(n, metric.largest_sample(p)))
-        clean = replace(task, method=Part("clean sample", CleanSample()))
+        metric = task.metrics[run.metric].piece
+        n = int(min(run.n, ask(metric, "largest_sample", p, default=math.inf)))
+        clean = replace(task, method=Part("clean sample", simulations.CleanSample()))
         try:
             # The first measurement also draws the target's points, which the later ones share.
             return min(_probe(clean, key, n)[1] for _ in range(2))
@@ -117,7 +126,8 @@ class _Clock:
 
 
 def _probe(task: Task, key: str, n: int) -> tuple[float, float]:
-    outcome = do_task(replace(task, unit=Unit({key: task.unit.runs[key]._replace(n=n)})))
+    unit = Unit({key: task.unit.runs[key]._replace(n=n)})
+    outcome = do_task(replace(task, unit=unit, keeps_models=False))
     if outcome.crash:
         raise outcome.crash
     if outcome.fatal:

@@ -6,16 +6,18 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from simulations.metrics.distance import Distance
+from simulations.estimators.protocol import can_save
 from simulations.studies.define.description import describe
 from simulations.studies.define.study import KINDS, Study
 from simulations.studies.identify.fingerprint import Fingerprint
 from simulations.studies.identify.inputs import UNSTEADY, StateReader, agree, current_states
 from simulations.studies.run.fitting import end_launch
 from simulations.studies.run.tasks import Part, Task
-from simulations.studies.run.units import Shard, Unit, plan_units
+from simulations.studies.run.units import Shard, Unit, plan_units, unfinished
+from simulations.studies.store.models import Models
 from simulations.studies.store.records import Record, Store
 from simulations.studies.summarise.result import StudyResult
+from simulations.validation import check_flag
 
 Folder = str | PathLike[str]
 
@@ -29,11 +31,15 @@ class Launch:
         out: Folder | None,
         shard: Shard | None = None,
         read_states: StateReader = current_states,
+        keep_models: bool = False,
     ) -> None:
         """`read_states` gives the inputs' present states, on the machine where the fits run."""
         if not isinstance(study, Study):
             raise ValueError(f"study must be a Study, got {study!r}")
+        if check_flag("keep_models", keep_models) and out is None:
+            raise ValueError("keep_models needs a folder to keep them in, got out=None")
         self.pieces = study.pieces()
+        self._is_kept = [keep_models and can_save(v.piece) for v in self.pieces["method"]]
         self._prints = prints = {
             kind: [Fingerprint(v.piece) for v in found] for kind, found in self.pieces.items()
         }
@@ -42,6 +48,7 @@ class Launch:
         self.units = plan_units(self.description, self.pieces["method"], shard)
         self.keys = {self.description.key(run) for run in self.description.runs()}
         self.store = None if out is None else Store(Path(out).expanduser())
+        self.models = None if out is None else Models(Path(out).expanduser())
         self.records: dict[str, Record] = {}
         self.id = uuid.uuid4()
         self._read_states, self._states, self._changed = read_states, dict[str, str](), set[str]()
@@ -52,6 +59,20 @@ class Launch:
     @property
     def has_users_code(self) -> bool:
         return any(fingerprint.reach.needs_watching for fingerprint in self.fingerprints)
+
+    def unfinished_units(self) -> list[Unit]:
+        """A fit that lacks its model is measured again too, so that the tables are that model's."""
+        finished = set(self.records)
+        for unit in self.units:
+            if self._is_kept[unit.first.method]:
+                for seed in unit.seeds:
+                    keys = {key for key, run in unit.runs.items() if run.seed == seed} & finished
+                    if not any(self._needs_no_model(self.records[key]) for key in keys):
+                        finished -= keys
+        return unfinished(self.units, finished)
+
+    def _needs_no_model(self, record: Record) -> bool:
+        return not record.has_converged or bool(self.models and self.models.file_of(record))
 
     def read_new_records(self) -> bool:
         """Take those whose inputs are still what they were."""
@@ -92,15 +113,14 @@ class Launch:
         return StudyResult.from_records(self.description, self.records)
 
     def task(self, unit: Unit) -> Task:
+        p = self.pieces["target"][unit.first.target].piece.p
+
         def part(kind: str, place: int) -> Part:
-            variant = self.pieces[kind][place]
+            label = self.description.pieces[kind][place].label_at(p)
             found = self._prints[kind][place]
-            return Part(variant.label, variant.piece, found.reach, found.digest)
+            return Part(label, self.pieces[kind][place].piece, found.reach, found.digest)
 
         method, target, contamination = (part(k, getattr(unit.first, k)) for k in KINDS[:3])
         metrics = {run.metric: part("metric", run.metric) for run in unit.runs.values()}
-        for place, metric in metrics.items():
-            if isinstance(metric.piece, Distance):
-                metrics[place] = replace(metric, label=metric.piece.name_at(target.piece.p))
-        width = self.description.stack_width
-        return Task(unit, method, target, contamination, metrics, width, self.id)
+        width, is_kept = self.description.stack_width, self._is_kept[unit.first.method]
+        return Task(unit, method, target, contamination, metrics, width, self.id, is_kept)

@@ -1,11 +1,12 @@
 """Runs what a study's folder still lacks."""
 
+import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
-from simulations.devices import check_device
+from simulations.estimators.protocol import ask, can_save, says
 from simulations.io.files import prepare_folder
 from simulations.studies.define.study import Study
 from simulations.studies.identify.inputs import current_states
@@ -14,14 +15,17 @@ from simulations.studies.run.fitting import do_task
 from simulations.studies.run.launch import Folder, Launch
 from simulations.studies.run.pickling import Packer
 from simulations.studies.run.tasks import Death, Outcome, Task
-from simulations.studies.run.units import Shard, Unit, fit_count, unfinished
+from simulations.studies.run.units import Shard, Unit, fit_count
 from simulations.studies.run.workers import run_on_workers
 from simulations.studies.store.manifest import begin_study
 from simulations.studies.summarise.result import RESULT_FILES, StudyResult
-from simulations.studies.trainers import TRAINERS
 from simulations.validation import check_flag, whole_number
 
 type Dispatch = Callable[[Iterator[Task]], Generator[Outcome]]
+
+
+class UnkeptModelsWarning(UserWarning):
+    """A study was asked to keep its models, and some of its methods cannot be saved."""
 
 
 def run_study(
@@ -33,6 +37,7 @@ def run_study(
     cluster: Any = None,
     shard: Shard | None = None,
     isolate: bool = False,
+    keep_models: bool = False,
 ) -> StudyResult:
     """Do the fits that the folder `out` lacks, store each as it ends, and save the tables there.
 
@@ -52,12 +57,14 @@ def run_study(
     workers, isolate = whole_number("workers", workers), check_flag("isolate", isolate)
     with ExitStack() as stack:
         remote = None if cluster is None else stack.enter_context(connected(cluster))
-        launch = Launch(study, out, shard, remote.read_states if remote else current_states)
-        missing = unfinished(launch.units, launch.records)
+        read_states = remote.read_states if remote else current_states
+        launch = Launch(study, out, shard, read_states, keep_models)
+        missing = launch.unfinished_units()
+        if keep_models:
+            _warn_of_unkept(launch)
         if remote is None:
-            methods = (launch.pieces["method"][unit.first.method].piece for unit in missing)
-            for device in {method.device for method in methods if isinstance(method, TRAINERS)}:
-                check_device(device)
+            for place in sorted({unit.first.method for unit in missing}):
+                ask(launch.pieces["method"][place].piece, "check_device")
         folder = None if out is None else prepare_folder(out, RESULT_FILES)
         if folder:
             begin_study(folder, launch.description)
@@ -82,6 +89,18 @@ def collect_study(study: Study, out: Folder) -> StudyResult:
     return Launch(study, out).result()
 
 
+def _warn_of_unkept(launch: Launch) -> None:
+    """Nothing is lost with a fit that takes no time."""
+    names = dict.fromkeys(
+        repr(method.name)
+        for method in launch.pieces["method"]
+        if not (can_save(method.piece) or says(method.piece, "fits_instantly"))
+    )
+    if names:
+        text = f"no model of {', '.join(names)} is kept, as that needs `save` and `load`"
+        warnings.warn(text, UnkeptModelsWarning, stacklevel=3)
+
+
 def _do_units(
     launch: Launch, units: list[Unit], dispatch: Dispatch, report: Callable[[int, int], None]
 ) -> None:
@@ -103,11 +122,7 @@ def _do_units(
         if store := launch.store:
             stack.enter_context(store.reserving(sum(len(unit.runs) for unit in units)))
         for outcome in stack.enter_context(closing(dispatch(tasks))):
-            for record in outcome.records:
-                if store and (failure := store.write(record)):
-                    failure.add_note("finished fits are stored; run again to go on")
-                    failures.append(failure)
-                launch.records[record.key] = record
+            failures += _store(launch, outcome)
             if outcome.crash:
                 failures.append(outcome.crash)
             if outcome.fatal:
@@ -124,6 +139,24 @@ def _do_units(
             failures[0].add_note(f"Besides, {other}")
     if failures:
         raise failures[0]
+
+
+def _store(launch: Launch, outcome: Outcome) -> list[OSError]:
+    """The models go first, so that no record names one that is not there."""
+    failures, names = [], {}
+    for seed, content in outcome.models.items():
+        try:
+            names[seed] = launch.models.write(content) if launch.models else None
+        except OSError as failure:
+            failures.append(failure)
+    for record in outcome.records:
+        record.model = names.get(record.seed)
+        if launch.store and (spent := launch.store.write(record)):
+            failures.append(spent)
+        launch.records[record.key] = record
+    if failures:
+        failures[0].add_note("finished fits are stored; run again to go on")
+    return failures
 
 
 def _error_naming(deaths: list[Death]) -> ChildProcessError:

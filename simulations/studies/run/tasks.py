@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from simulations.sources import is_our_module, source_digest
 from simulations.studies.define.run_data import Purpose, draw_data, run_seed
 from simulations.studies.identify.fingerprint import Reach
 from simulations.studies.identify.libraries import OUR_CODE
@@ -39,6 +40,7 @@ class Task:
     metrics: dict[int, Part]
     stack_width: int
     launch: uuid.UUID
+    keeps_models: bool = False
     code: str = OUR_CODE
     dtype: torch.dtype = field(default_factory=torch.get_default_dtype)
 
@@ -51,6 +53,14 @@ class Task:
     @property
     def parts(self) -> list[Part]:
         return [self.method, self.target, self.contamination, *self.metrics.values()]
+
+    def has_same_code_here(self) -> bool:
+        """Whether this process has the client's engine, and its code for each piece."""
+        return self.code == OUR_CODE and all(
+            is_our_module(module) and source_digest(module) == digest
+            for part in self.parts
+            for module, digest in part.reach.our_modules.items()
+        )
 
     def death(self, cause: str) -> Death:
         return Death(self.unit.first.method, self.unit.first.n, f"{self} ({cause})")
@@ -78,5 +88,7 @@ class Outcome:
     """What a unit finished, and the first exception that it met."""
 
     records: list[Record] = field(default_factory=list)
+    models: dict[int, bytes] = field(default_factory=dict)
+    """The safetensors file of each seed's fit, if it is to be kept."""
     crash: Exception | None = None
     fatal: Death | None = None

@@ -4,10 +4,9 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass, field
 
-from simulations.estimators.clean_sample import CleanSample
+from simulations.estimators.protocol import is_stacked, says
 from simulations.studies.define.description import Description, Run
 from simulations.studies.define.sweep import Variant
-from simulations.studies.trainers import STACKED
 
 Shard = str | tuple[int, int]
 
@@ -36,12 +35,12 @@ def plan_units(
     """
     index, count = _parse_shard(shard)
     units: dict[tuple[object, ...], Unit] = {}
+    is_instant = [says(method.piece, "fits_instantly") for method in methods]
+    is_grouped = [is_instant[place] or is_stacked(v.piece) for place, v in enumerate(methods)]
     for run in description.runs():
         method, target, contamination, _ = description.pieces_of(run).values()
-        piece = methods[run.method].piece
-        is_stacked = type(piece) in (*STACKED, CleanSample)
-        stack = run.seed // description.stack_width if is_stacked else run.seed
-        cost = type(piece) is not CleanSample, target.p, run.n
+        stack = run.seed // description.stack_width if is_grouped[run.method] else run.seed
+        cost = not is_instant[run.method], target.p, run.n
         place = *cost, target.fingerprint, contamination.fingerprint, method.fingerprint, -stack
         units.setdefault(place, Unit()).runs[description.key(run)] = run
     return [units[place] for place in sorted(units, reverse=True)][(index - 1) % count :: count]

@@ -3,12 +3,13 @@
 import hashlib
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from simulations.io.files import write_atomically
 from simulations.studies.define.description import Description
+from simulations.studies.store.migration import with_metric_roles
 from simulations.validation import first_problem
 
 MANIFEST, RUNS, EARLIER = "study.json", "runs.csv", "earlier"
@@ -20,7 +21,7 @@ class Manifest(BaseModel):
 
     format_version: Literal[1]
     runs_sha256: str | None = None
-    study: Description
+    study: Annotated[Description, AfterValidator(with_metric_roles)]
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -39,6 +40,11 @@ def write_manifest(folder: Path, description: Description, runs: bytes | None) -
     manifest = Manifest(format_version=1, runs_sha256=checksum, study=description)
     text = manifest.model_dump_json(indent=2, exclude_none=True)
     write_atomically(folder / MANIFEST, f"{text}\n".encode())
+
+
+def home_of(folder: Path) -> Path:
+    """Where a study's records and models are, even if it has been moved under `earlier`."""
+    return folder.resolve().parents[1] if folder.resolve().parent.name == EARLIER else folder
 
 
 def begin_study(folder: Path, description: Description) -> None:

@@ -6,9 +6,9 @@ import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from simulations.distances.measurement import Status
 from simulations.io.files import prepare_folder, write_atomically
@@ -33,8 +33,12 @@ class Record(BaseModel):
     error_low: float
     error_high: float
     status: Status
+    has_converged: bool = True
+    """Of the fit. The status is also "diverged" if only the metric was not finite."""
     settings: dict[str, Any] | None
-    """Those of a `MoMGAN`, as resolved."""
+    """Those of the estimator, as resolved."""
+    model: Annotated[str, Field(pattern="^[0-9a-f]{32}$")] | None = None
+    """The checksum of the fitted model, if that was kept."""
     device: str | None
     fit_seconds: float
     measure_seconds: float
@@ -49,7 +53,7 @@ class Record(BaseModel):
 
 
 class Store:
-    """Records are never changed or removed, so any number of processes can share a folder."""
+    """Records are written whole and never removed, so many processes can share a folder."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder / RECORDS

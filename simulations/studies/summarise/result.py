@@ -14,10 +14,10 @@ from bounds.choices import check_choice
 from simulations.io.files import csv_bytes, prepare_folder, write_atomically
 from simulations.studies.define.description import Description
 from simulations.studies.store.manifest import (
-    EARLIER,
     MANIFEST,
     RUNS,
     begin_study,
+    home_of,
     read_manifest,
     table_digest,
     write_manifest,
@@ -25,7 +25,7 @@ from simulations.studies.store.manifest import (
 from simulations.studies.store.records import RECORDS, Record, Store
 from simulations.studies.summarise.display import latex_table
 from simulations.studies.summarise.summary import Summary
-from simulations.studies.summarise.table import runs_table, sweep_columns
+from simulations.studies.summarise.table import blocks_of, runs_table, sweep_columns
 
 TableName = Literal["means", "slopes", "local_slopes"]
 _SUMMARIES: tuple[TableName, ...] = ("means", "slopes", "local_slopes")
@@ -51,7 +51,7 @@ class StudyResult:
     def from_records(cls, description: Description, records: Mapping[str, Record]) -> Self:
         found = [records.get(description.key(run)) for run in description.runs()]
         rows: list[tuple[Any, ...]] = [
-            (r.error, r.error_low, r.error_high, r.status, (r.settings or {}).get("blocks"))
+            (r.error, r.error_low, r.error_high, r.status, blocks_of(r.settings))
             if r
             else (None, None, None, "missing", None)
             for r in found
@@ -117,7 +117,7 @@ class StudyResult:
             saved = cls(runs_table(description, measured), description)
             if not saved.missing:
                 return saved
-        home = path.resolve().parents[1] if path.resolve().parent.name == EARLIER else path
+        home = home_of(path)
         if saved is None and manifest.runs_sha256 and not (home / RECORDS).is_dir():
             raise ValueError(
                 f"{path / RUNS} was edited, cut short or saved again by another program, and there "

@@ -1,6 +1,7 @@
 """The layout of the table of runs."""
 
-import re
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,14 @@ _TAKEN = {
     "error_high",
     "status",
 }
-_SHARE = re.compile(r"shares?(?![a-z])", re.IGNORECASE)
+_BLOCKS = "blocks"
+"""The one resolved setting that has a column of its own, whichever estimator reports it."""
+
+
+def blocks_of(settings: Mapping[str, Any] | None) -> int | None:
+    """K, if some settings give it as a whole number."""
+    blocks = (settings or {}).get(_BLOCKS)
+    return blocks if type(blocks) is int else None
 
 
 def sweep_columns(description: Description) -> dict[str, tuple[str, str]]:
@@ -42,7 +50,7 @@ def sweep_columns(description: Description) -> dict[str, tuple[str, str]]:
 
     def is_free(kind: str, axis: str) -> bool:
         return (
-            kind == "method" if axis == "blocks" else axis not in _TAKEN and names.count(axis) == 1
+            kind == "method" if axis == _BLOCKS else axis not in _TAKEN and names.count(axis) == 1
         )
 
     return {axis if is_free(kind, axis) else f"{kind}_{axis}": (kind, axis) for kind, axis in axes}
@@ -62,15 +70,15 @@ def runs_table(description: Description, measured: pd.DataFrame) -> pd.DataFrame
         | {"b": column("metric", [piece.b for piece in pieces["metric"]], "float64")}
         | {"n": places["n"], "seed": places["seed"]}
         | {name: measured[name].astype(np.float64) for name in ("error", "error_low", "error_high")}
-        | {"status": measured["status"], "blocks": measured["blocks"].astype("Int64")}
+        | {"status": measured["status"], _BLOCKS: measured[_BLOCKS].astype("Int64")}
     )
     for place, metric in enumerate(pieces["metric"]):
         for p, label in (metric.names_at or {}).items():
             table.loc[(places["metric"] == place) & (table["p"] == p), "metric"] = label
     for name, (kind, axis) in sweep_columns(description).items():
         values = [piece.values.get(axis) for piece in pieces[kind]]
-        if name == "blocks":
-            given = column(kind, [k if type(k) is int else None for k in values], "Int64")
+        if name == _BLOCKS:
+            given = column(kind, [blocks_of(piece.values) for piece in pieces[kind]], "Int64")
             table[name] = table[name].fillna(given)
         else:
             is_whole = all(type(value) is int or value is None for value in values)
@@ -80,10 +88,12 @@ def runs_table(description: Description, measured: pd.DataFrame) -> pd.DataFrame
 
 
 def _shares(description: Description, table: pd.DataFrame) -> list[str]:
-    """The metrics that are called a share, by the study or by themselves, and lie in [0, 1]."""
-    return [
-        metric.label
+    """The labels of the metrics that are shares. An interval is never cut off below its values."""
+    labels = dict.fromkeys(
+        metric.label_at(p)
         for metric in description.pieces["metric"]
-        if _SHARE.search(f"{metric.name} {metric.summary}")
-        and table["error"][table["metric"] == metric.label].dropna().between(0, 1).all()
-    ]
+        if metric.is_share
+        for p in table["p"].unique()
+    )
+    errors = table["error"]
+    return [name for name in labels if errors[table["metric"] == name].dropna().between(0, 1).all()]

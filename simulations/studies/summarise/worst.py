@@ -3,6 +3,7 @@
 import pandas as pd
 
 from simulations.studies.summarise.result import StudyResult
+from simulations.studies.summarise.roles import with_roles
 from simulations.studies.summarise.summary import COUNTS
 
 
@@ -13,7 +14,7 @@ def worst_case(result: StudyResult) -> pd.DataFrame:
     contaminations, and one that has no mean, as when all its fits failed, is the worst. The
     interval is that of the row, and does not allow for its having been picked.
     """
-    means = result.means
+    means = with_roles(result.means, result.description)
     keys = [
         name
         for name in ("method", "target", "metric", "p", "n", "fraction", "count")

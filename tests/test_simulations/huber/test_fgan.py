@@ -6,7 +6,6 @@ from scipy import optimize, stats
 import simulations as sim
 from simulations.estimators.fgan.discriminators import discriminators_for, project_rows
 from simulations.estimators.fgan.divergences import DIVERGENCES
-from simulations.estimators.fgan.estimator import fit_fgans
 
 
 def contaminated(p, n, shift, spread=1, seed=0):
@@ -130,7 +129,11 @@ def test_rivals_free_the_logistic_tv_gan_from_the_first_hill():
 def test_a_member_of_a_stack_does_not_depend_on_the_others():
     X, Y, Z = (contaminated(2, 600, shift)[0] for shift in (3, 2, 9))
     stacks = [[sim.JSGAN(random_state=seed) for seed in (0, other)] for other in (1, 2)]
-    assert fit_fgans(stacks[0], [X, Y]) == fit_fgans(stacks[1], [X, Z]) == [True, True]
+    assert (
+        sim.JSGAN.fit_side_by_side(stacks[0], [X, Y])
+        == sim.JSGAN.fit_side_by_side(stacks[1], [X, Z])
+        == [True, True]
+    )
     assert np.array_equal(stacks[0][0].covariance_, stacks[1][0].covariance_)
 
 

@@ -1,26 +1,32 @@
-"""The gallery's bounds against measured error, at the settings of `momgan rates --full`."""
+"""The bounds at the settings of `momgan rates --full`, beside the errors that it measured."""
 
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 import bounds
-from figures import bounds_and_errors_figure
-from momgan.output import save_figure, save_table
-from simulations import StudyResult
-from simulations.experiments.rates import CLEAN, MOM_GAN, THEOREM
+from simulations.experiments.rates import BLOCKS, CLEAN, MOM_GAN, OUTLIERS, THEOREM
+from simulations.studies.summarise.result import StudyResult
 
-_STEM = "bounds-and-errors"
-_METHODS = [MOM_GAN, THEOREM, CLEAN]
-# Those of the study's file; a test holds them to it.
-STUDY = {"b": 1, "K": 21, "n_o": 5}
+METHODS = [MOM_GAN, THEOREM, CLEAN]
+STUDY = {"b": 1, "K": BLOCKS, "n_o": OUTLIERS}
+# Those of `MoMGAN.theorem`; a test holds them to it.
 OWN_NETWORKS = {"r": 30, "M": 15, "L_D": 4, "L_G": 3}
 _SMALL_NETWORKS = {"r": 1, "M": 1, "L_D": 2, "L_G": 2}
 _UNKNOWN = {"C_p": 1, "z_norm": 1, "delta": 0.05}
 
 
-def save_bounds_and_errors(result: StudyResult, folder: Path) -> None:
+@dataclass(frozen=True)
+class BoundsAndErrors:
+    curves: dict[int, dict[str, bounds.Result]]
+    """For each p, labelled bounds over the study's sizes."""
+    table: pd.DataFrame
+    """A row for each p and n, with each bound and the mean error of each of `METHODS`."""
+    caption: str
+
+
+def bounds_and_errors(result: StudyResult) -> BoundsAndErrors:
     sizes = np.array(result.description.n)
     drawn, own, tables = {}, {}, []
     for p in result.means["p"].unique().tolist():
@@ -35,8 +41,7 @@ def save_bounds_and_errors(result: StudyResult, folder: Path) -> None:
         listed = drawn[p] | {"Theorem 3.1, printed, at the estimator's r and M": own[p]}
         curves = {name: bound.value for name, bound in listed.items()}
         tables.append(pd.DataFrame({"p": p, "n": sizes, **curves, "trivial": printed.trivial}))
-    errors = result.means.pivot(index=["p", "n"], columns="method", values="mean")[_METHODS]
-    save_table(pd.concat(tables).join(errors, on=["p", "n"]), folder / f"{_STEM}.csv")
+    errors = result.means.pivot(index=["p", "n"], columns="method", values="mean")[METHODS]
     least = min(bound.value.min() for bound in own.values())
     caption = (
         "Theorem 3.1 is the explicit bound of its proof, at "
@@ -46,8 +51,7 @@ def save_bounds_and_errors(result: StudyResult, folder: Path) -> None:
         "which is at most W1, and equal to it inside the cube. The sharp bound is for exact "
         "critics, and covers none of these trained networks."
     )
-    figure = bounds_and_errors_figure(result, drawn, methods=_METHODS, caption=[caption])
-    save_figure(figure, folder, _STEM)
+    return BoundsAndErrors(drawn, pd.concat(tables).join(errors, on=["p", "n"]), caption)
 
 
 def _listed(values: dict[str, int] | dict[str, float]) -> str:
