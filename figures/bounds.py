@@ -18,7 +18,20 @@ _GUIDE: dict[str, Any] = {"color": "0.4", "linestyle": ":"}
 
 
 def terms_plot(result: Result, ax: Axes | None = None) -> Axes:
-    """A bound and each of its terms, on log axes, against the one parameter that is an array."""
+    """Draw a bound and each of its terms against one parameter, on log axes.
+
+    Parameters
+    ----------
+    result : bounds.Result
+        A bound at a setting in which that parameter is a flat array.
+    ax : Axes, optional
+        Where to draw. The default is a new pyplot figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+    """
     name, x = _swept(result)
     ax = _axes(ax, name, "value", _title(result), yscale="log")
     ax.plot(x, result.value, label="total", color="black", linewidth=4, alpha=0.3)
@@ -29,7 +42,20 @@ def terms_plot(result: Result, ax: Axes | None = None) -> Axes:
 
 
 def bounds_plot(results: Mapping[str, Result], ax: Axes | None = None) -> Axes:
-    """Labelled bounds, and the first one's trivial bound, against one parameter."""
+    """Draw several bounds, and the first one's trivial bound, against one parameter.
+
+    Parameters
+    ----------
+    results : mapping
+        Bounds by their labels, each at a setting in which that parameter is a flat array.
+    ax : Axes, optional
+        Where to draw. The default is a new pyplot figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+    """
     ax = _axes(ax, _swept(_first(results))[0], "bound on the error", "", yscale="log")
     draw_bounds(ax, results, _styles())
     _legend(ax)
@@ -51,7 +77,20 @@ def draw_bounds(
 
 
 def probability_plot(results: Mapping[str, Result], ax: Axes | None = None) -> Axes:
-    """The stated probability of labelled bounds against one parameter, such as K."""
+    """Draw the stated probability of several bounds against one parameter, such as K.
+
+    Parameters
+    ----------
+    results : mapping
+        Bounds by their labels, each at a setting in which that parameter is a flat array.
+    ax : Axes, optional
+        Where to draw. The default is a new pyplot figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+    """
     ax = _axes(ax, _swept(_first(results))[0], "stated probability", "")
     for (label, result), style in zip(results.items(), _styles(), strict=False):
         ax.plot(_swept(result)[1], stated_probability(result), label=label, **style)
@@ -66,7 +105,20 @@ def stated_probability(result: Result) -> Any:
 
 
 def dominance_plot(result: Result, ax: Axes | None = None) -> Axes:
-    """The largest term over a grid of b and p, as from `Setting(b=b[:, None], p=p)`."""
+    """Colour a grid of b and p by the bound's largest term.
+
+    Parameters
+    ----------
+    result : bounds.Result
+        A bound on such a grid, as from `Setting(b=b[:, None], p=p)`.
+    ax : Axes, optional
+        Where to draw. The default is a new pyplot figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+    """
     setting = result.setting
     if len(setting.shape) != 2 or not (np.ndim(setting.b) and np.ndim(setting.p)):
         raise ValueError(f"b and p must span a grid of two axes, got shape {setting.shape}")

@@ -35,15 +35,43 @@ def exponent_plot(
     methods: Sequence[str] | None = None,
     **choices: Any,
 ) -> Any:
-    """Draw minus each fitted slope, with its 95% interval, in a panel for each method.
+    """Draw the fitted exponents against b/p, on top of the theory's min(b/p, 1/2).
 
-    The arguments and the result are those of `rate_plot`.
+    An exponent is minus a fitted slope, and has its 95% interval. Each method has a panel. A metric
+    that is only a surrogate has hollow markers.
+
+    Parameters
+    ----------
+    result : StudyResult
+        A study's result, finished or not.
+    ax : Axes or sequence of Axes, optional
+        One axes for each panel. The default is a new pyplot figure with a caption.
+    methods : sequence of str, optional
+        The labels of the methods to draw. The default is all.
+    **choices
+        Values to keep of the study's columns, such as `p=2` or `fraction=[0, 0.01]`.
+
+    Returns
+    -------
+    Axes or ndarray of Axes
+        One axes if there is one panel, and otherwise an array.
     """
     return panels.plot_panels(*_content(result, {"method": methods} | choices), ax)
 
 
 def exponent_figure(result: StudyResult) -> Figure:
-    """`exponent_plot` for the whole study, as a captioned figure."""
+    """Draw `exponent_plot` for a whole study, with a caption.
+
+    Parameters
+    ----------
+    result : StudyResult
+        A study's result, finished or not.
+
+    Returns
+    -------
+    Figure
+        A new figure, which pyplot does not know of. Save it with `savefig`.
+    """
     found, caption = _content(result, {})
     panels.fill_figure(figure := Figure(), panels.wrapped(found), caption)
     return figure

@@ -25,9 +25,23 @@ _AXES = {"n": "sample size $n$", "p": "dimension $p$", "fraction": "share of out
 def worst_case_plot(
     table: pd.DataFrame, x: str, ax: Axes | None = None, rates: Mapping[str, str] | None = None
 ) -> Any:
-    """Draw a table from `worst_case` against `x`, which is "n", "p" or "fraction".
+    """Draw worst-case errors against n, p or the share of outliers.
 
-    `rates` maps a label to a column that holds a rate, which is drawn with the constant 1.
+    Parameters
+    ----------
+    table : DataFrame
+        From `simulations.worst_case`.
+    x : {"n", "p", "fraction"}
+        The one of these that varies in the table.
+    ax : Axes, optional
+        Where to draw. The default is a new pyplot figure.
+    rates : mapping, optional
+        Maps a label to a column that holds a rate, which is drawn with the constant 1.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
     """
     return panels.plot_panels([_panel(table, x, rates or {}, _styles([table]))], [], ax)
 
@@ -35,7 +49,22 @@ def worst_case_plot(
 def worst_case_figure(
     tables: Sequence[tuple[pd.DataFrame, str]], rates: Mapping[str, str], caption: list[str]
 ) -> Figure:
-    """A panel for each table and its x."""
+    """Draw a panel of `worst_case_plot` for each of several tables.
+
+    Parameters
+    ----------
+    tables : sequence of (DataFrame, str)
+        Each table from `simulations.worst_case`, with its x.
+    rates : mapping
+        Maps a label to a column that holds a rate, which is drawn with the constant 1.
+    caption : list of str
+        The paragraphs of the caption.
+
+    Returns
+    -------
+    Figure
+        A new figure, which pyplot does not know of. Save it with `savefig`.
+    """
     figure, styles = Figure(), _styles([table for table, _ in tables])
     found = [_panel(*pair, rates, styles) for pair in tables]
     panels.fill_figure(figure, panels.wrapped(found), caption)
@@ -78,7 +107,18 @@ def _draw(
 
 
 def landscape_figure(landscapes: Sequence[Landscape]) -> Figure:
-    """Above, TV-GAN's objective. Below, the most that each sign of the slope gets."""
+    """Draw TV-GAN's objective, and below it the most that each sign of the slope gets.
+
+    Parameters
+    ----------
+    landscapes : sequence of Landscape
+        From `simulations.tv_landscape`. Each has a column of the figure.
+
+    Returns
+    -------
+    Figure
+        A new figure, which pyplot does not know of. Save it with `savefig`.
+    """
     figure = Figure((5.2 * len(landscapes), 7.2), layout="constrained")
     grid = figure.subplots(2, len(landscapes), squeeze=False, sharex=True, sharey="row")
     highest = max(landscape.values.max() for landscape in landscapes)

@@ -18,7 +18,20 @@ _GAP, _INCHES = 2, 3.9
 
 
 def grid_plot(grid: SampleGrid, ax: Axes) -> Axes:
-    """Draw one of `sample_grids`."""
+    """Draw a grid of generated images, with those that look like the pollution boxed.
+
+    Parameters
+    ----------
+    grid : SampleGrid
+        One of `simulations.sample_grids`.
+    ax : Axes
+        Where to draw.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+    """
     count, side = len(grid.images), grid.images.shape[1]
     columns, pitch = math.ceil(math.sqrt(count)), side + _GAP
     sheet = np.full(
@@ -40,7 +53,20 @@ def grid_plot(grid: SampleGrid, ax: Axes) -> Axes:
 
 
 def grid_figure(grids: Sequence[SampleGrid], caption: str = "") -> Figure:
-    """A row for each method, and a column for each pollution."""
+    """Draw grids of images, with a row for each method and a column for each pollution.
+
+    Parameters
+    ----------
+    grids : sequence of SampleGrid
+        From `simulations.sample_grids`.
+    caption : str
+        The text under the figure.
+
+    Returns
+    -------
+    Figure
+        A new figure, which pyplot does not know of. Save it with `savefig`.
+    """
     methods, pollutions = (
         list(dict.fromkeys(getattr(g, k) for g in grids)) for k in ("method", "pollution")
     )

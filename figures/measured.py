@@ -29,7 +29,24 @@ def bounds_and_errors_figure(
     methods: Sequence[str] | None = None,
     caption: Sequence[str] = (),
 ) -> Figure:
-    """The rate plot for each p in `bounds`, with that p's labelled bounds, which are over n."""
+    """Draw a study's errors against n, with bounds above them.
+
+    Parameters
+    ----------
+    result : StudyResult
+        A study's result, finished or not.
+    bounds : mapping
+        For each p to draw, bounds by their labels. Each has a setting whose n is a flat array.
+    methods : sequence of str, optional
+        The labels of the methods to draw. The default is all.
+    caption : sequence of str
+        Paragraphs to add to the study's own caption.
+
+    Returns
+    -------
+    Figure
+        A new figure, which pyplot does not know of. Save it with `savefig`.
+    """
     means = panels.select(panels.means_of(result), {"method": methods, "p": list(bounds)})
     found = []
     for p, results in bounds.items():

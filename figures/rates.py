@@ -37,18 +37,46 @@ def rate_plot(
     methods: Sequence[str] | None = None,
     **choices: Any,
 ) -> Any:
-    """Draw mean errors with their 95% bands, fitted slopes, and the rate as a slope.
+    """Draw mean errors against n, with their 95% bands and fitted slopes.
 
-    There is a panel for each target, contamination, metric and p. `choices`, such as `p=2`, keep
-    only some values of those or of a swept setting. Give `ax` one axes per panel, or leave it out
-    for a new pyplot figure with a caption. Returns one `Axes` for one panel, or an array of them.
+    There is a panel for each target, contamination, metric and p. A dashed line has the slope of
+    the theory's rate; its height means nothing.
+
+    Parameters
+    ----------
+    result : StudyResult
+        A study's result, finished or not.
+    ax : Axes or sequence of Axes, optional
+        One axes for each panel. The default is a new pyplot figure with a caption.
+    methods : sequence of str, optional
+        The labels of the methods to draw. The default is all.
+    **choices
+        Values to keep of the study's columns, such as `p=2` or `fraction=[0, 0.01]`.
+
+    Returns
+    -------
+    Axes or ndarray of Axes
+        One axes if there is one panel, and otherwise an array.
     """
     means = panels.select(panels.means_of(result), {"method": methods} | choices)
     return panels.plot_panels(rate_panels(result, means), _caption(result, means), ax)
 
 
 def rate_figure(result: StudyResult, rows: Mapping[str, Sequence[str]] | None = None) -> Figure:
-    """A captioned figure, with a row of panels for each titled list of methods."""
+    """Draw `rate_plot` for a whole study, with a caption.
+
+    Parameters
+    ----------
+    result : StudyResult
+        A study's result, finished or not.
+    rows : mapping, optional
+        Lists of methods by their titles. Each list has its own row of panels.
+
+    Returns
+    -------
+    Figure
+        A new figure, which pyplot does not know of. Save it with `savefig`.
+    """
     means, grid = panels.means_of(result), []
     for title, names in (rows or {}).items():
         chosen = panels.select(panels.means_of(result), {"method": list(names)})

@@ -36,7 +36,8 @@ def sample_figure(review: FitReview) -> Figure:
 
     Returns
     -------
-    matplotlib.figure.Figure
+    Figure
+        A new figure, which pyplot does not know of. Save it with `savefig`.
     """
     misfit = (review.columns["distance"] / review.columns["width"]).to_numpy()
     shown = np.sort(np.argsort(-misfit)[:_MOST_COLUMNS])

@@ -37,11 +37,28 @@ def sweep_plot(
     methods: Sequence[str] | None = None,
     **choices: Any,
 ) -> Any:
-    """Draw mean errors with their 95% bands against the swept setting `x`.
+    """Draw mean errors, with their 95% bands, against a swept setting.
 
-    There is a panel for each n as well; otherwise this is like `rate_plot`. A method that was not
-    swept, or whose value is no number, as in `blocks="auto"`, is a level line. Other sweeps are
-    left out.
+    There is a panel for each target, contamination, metric, p and n. A method that was not swept,
+    or whose value is no number, as in `blocks="auto"`, is a level line. Other sweeps are left out.
+
+    Parameters
+    ----------
+    result : StudyResult
+        A study's result, finished or not.
+    x : str
+        The swept setting, one of `result.swept`.
+    ax : Axes or sequence of Axes, optional
+        One axes for each panel. The default is a new pyplot figure with a caption.
+    methods : sequence of str, optional
+        The labels of the methods to draw. The default is all.
+    **choices
+        Values to keep of the study's columns, such as `p=2` or `fraction=[0, 0.01]`.
+
+    Returns
+    -------
+    Axes or ndarray of Axes
+        One axes if there is one panel, and otherwise an array.
     """
     means = _relevant(
         result, panels.select(panels.means_of(result), {"method": methods} | choices), x
@@ -50,7 +67,19 @@ def sweep_plot(
 
 
 def study_figures(result: StudyResult) -> dict[str, Figure]:
-    """By file name, the rates, exponents and sweeps, where they apply and are not too large."""
+    """Draw all the figures that `momgan study` saves.
+
+    Parameters
+    ----------
+    result : StudyResult
+        A study's result, finished or not.
+
+    Returns
+    -------
+    dict of Figure
+        By file name: "rates", "exponents" and "sweep-NAME", where each applies and is not too
+        large.
+    """
     figures = {}
     if len(result.description.n) > 1 and panels.is_drawable(
         rate_panels(result, panels.means_of(result))

@@ -39,9 +39,9 @@ from simulations.distances.measurement import Measurement as Measurement
 from simulations.distances.transport.point_sets import wasserstein as wasserstein
 from simulations.estimators.clean_sample import CleanSample as CleanSample
 from simulations.estimators.dcgan.estimator import ImageGAN as ImageGAN
-from simulations.estimators.depth.deepest import DeepestRegression as DeepestRegression
 from simulations.estimators.depth.deepest import MatrixDepthCovariance as MatrixDepthCovariance
 from simulations.estimators.depth.deepest import TukeyMedian as TukeyMedian
+from simulations.estimators.depth.deepest_regression import DeepestRegression as DeepestRegression
 from simulations.estimators.depth.depths import Depths as Depths
 from simulations.estimators.depth.depths import halfspace_depth as halfspace_depth
 from simulations.estimators.depth.depths import matrix_depth as matrix_depth

@@ -37,7 +37,12 @@ PIECES = [
     Piece("estimator", "estimators.huber.baselines", "SampleMean", ("mean",)),
     Piece("estimator", "estimators.depth.deepest", "TukeyMedian", ("tukey",)),
     Piece("estimator", "estimators.huber.baselines", "CoordinatewiseMedian", ("median",)),
-    Piece("estimator", "estimators.depth.deepest", "DeepestRegression", ("deepest-regression",)),
+    Piece(
+        "estimator",
+        "estimators.depth.deepest_regression",
+        "DeepestRegression",
+        ("deepest-regression",),
+    ),
     Piece("estimator", "estimators.dcgan.estimator", "ImageGAN"),
     Piece("estimator", "estimators.clean_sample", "CleanSample"),
     Piece("critic", "estimators.momgan.critics.ridge", "RidgeCritic", ("ridge",)),

@@ -10,11 +10,8 @@ from simulations.data.contamination import HuberMixture
 from simulations.data.gaussian import Gaussian, LinearModel
 from simulations.data.noise import GaussianCluster
 from simulations.estimators.clean_sample import CleanSample
-from simulations.estimators.depth.deepest import (
-    DeepestRegression,
-    MatrixDepthCovariance,
-    TukeyMedian,
-)
+from simulations.estimators.depth.deepest import MatrixDepthCovariance, TukeyMedian
+from simulations.estimators.depth.deepest_regression import DeepestRegression
 from simulations.estimators.fgan.estimator import JSGAN, TVGAN
 from simulations.estimators.huber.baselines import CoordinatewiseMedian, MinCovDet, SampleMean
 from simulations.metrics.parameters import LocationError, RegressionError, ScatterError
@@ -36,7 +33,25 @@ _CLEAN = {"Clean sample": CleanSample()}
 
 
 def huber_study(name: str, quick: bool = False) -> Study:
-    """One of `HUBER_STUDIES`. A quick one only shows that everything runs."""
+    """Make one of the studies of `momgan huber`.
+
+    Parameters
+    ----------
+    name : str
+        One of `HUBER_STUDIES`, such as "location-p".
+    quick : bool
+        Take few sizes and seeds, which only shows that everything runs.
+
+    Returns
+    -------
+    Study
+        The study, ready for `run_study`.
+
+    Examples
+    --------
+    >>> list(huber_study("regression-n", quick=True).methods)
+    ['Deepest regression', 'Least squares', 'Clean sample']
+    """
     check_choice("name", name, *HUBER_STUDIES)
     problem, _, axis = name.partition("-")
     if problem in PROBLEMS:

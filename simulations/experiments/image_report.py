@@ -23,11 +23,24 @@ GRID_SIDE = 10
 
 
 def image_table(name: str, result: StudyResult) -> pd.DataFrame:
-    """A row per metric and pollution: both methods' means, and their difference by seed.
+    """Set MoM-GAN beside WGAN, and beside the paper's table, for each metric and pollution.
 
-    `gain` is WGAN's value less MoM-GAN's, and `wins` counts the seeds on which it is positive. The
-    two share their data and first weights, so seeds are paired, and intervals are Student's at 95%.
-    `net_gain` takes away the same seed's gain on clean data, which leaves the effect of pollution.
+    The two methods share their data and first weights, so seeds are paired. Intervals are
+    Student's, at 95%.
+
+    Parameters
+    ----------
+    name : str
+        One of "table-1" to "table-6".
+    result : StudyResult
+        The result of that `image_study`.
+
+    Returns
+    -------
+    DataFrame
+        Each method's mean, and the differences. `gain` is WGAN's value less MoM-GAN's, and `wins`
+        counts the seeds on which it is positive. `net_gain` takes away the same seed's gain on
+        clean data, which leaves the effect of pollution.
     """
     rows, printed = [], IMAGE_STUDIES[name].printed
     shares = [metric.label for metric in result.description.pieces["metric"] if metric.is_share]
@@ -95,7 +108,19 @@ def read_grids(path: Path) -> list[SampleGrid]:
 
 
 def sample_grids(study: Study) -> list[SampleGrid]:
-    """The first images, unselected, of the first seed's fits that have a finished checkpoint."""
+    """Draw the first 100 images, unselected, from each fit of a study's first seed.
+
+    Parameters
+    ----------
+    study : Study
+        An `image_study` that has run with `checkpoints`. Unfinished fits are left out.
+
+    Returns
+    -------
+    list of SampleGrid
+        One for each method and pollution, with `images`, and `flags` on those that look like the
+        pollution.
+    """
     pieces, grids = study.pieces(), []
     target, n, seed = pieces["target"][0].piece, study.sizes[0], study.seed_list[0]
     detector: Any = next(metric.piece for metric in pieces["metric"] if hook(metric.piece, "flags"))

@@ -83,7 +83,31 @@ def image_study(
     checkpoints: str | PathLike[str] | None = None,
     device: str = "cpu",
 ) -> Study:
-    """One of `IMAGE_STUDIES`. `images` maps "mnist" and "fashion" to their sets."""
+    """Make one of the studies of `momgan images`.
+
+    Parameters
+    ----------
+    name : str
+        One of `IMAGE_STUDIES`, such as "table-1".
+    images : callable
+        Gives the `ImageSet` of "mnist" or of "fashion", as `download_images` does.
+    profile : {"quick", "reduced", "paper"}
+        "paper" is the full protocol, for a GPU, and "reduced" suits a CPU. "quick" only shows that
+        everything runs.
+    seeds : int, optional
+        The number of seeds. The default is 3, or 2 if quick.
+    features : callable, optional
+        The features for FID and KID. The default is Inception's.
+    checkpoints : str or path, optional
+        A folder in which each fit stores its state. `sample_grids` needs one.
+    device : str
+        The torch device to train and to take features on.
+
+    Returns
+    -------
+    Study
+        The study, ready for `run_study`.
+    """
     check_choice("name", name, *IMAGE_STUDIES)
     check_choice("profile", profile, *PROTOCOLS)
     experiment, protocol = IMAGE_STUDIES[name], PROTOCOLS[profile]

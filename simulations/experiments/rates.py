@@ -47,10 +47,41 @@ def rates_study(
     smoothness: float = 1.5,
     device: str = "cpu",
 ) -> Study:
-    """MoM-GAN and its rivals on a Hölder target with far outliers.
+    """Make the study of `momgan rates`: MoM-GAN and its rivals on data with far outliers.
 
-    No row is screened, so the median alone protects them. K is 21 by default, or 4·outliers + 1 if
-    that is more. "quick" has fewer sizes, seeds and steps, and only shows that everything runs.
+    No row is screened, so the median alone protects them.
+
+    Parameters
+    ----------
+    profile : {"quick", "default", "full"}
+        "full" adds the deep critic, the theorem's estimator and the untrained generator. "quick"
+        has fewer sizes, seeds and steps, and only shows that everything runs.
+    p : sequence of int
+        The dimensions.
+    b : float or sequence of float
+        The smoothness of the distance's test functions. 1 is W1.
+    n : int or sequence of int, optional
+        The sample sizes. By default they run from 64 to 4096, or to 16384 for W1 with p ≤ 2.
+    seeds : int or sequence of int, optional
+        The seeds, or how many. The default is 16.
+    outliers : int
+        The number of outliers, at distance 1000.
+    blocks : int, optional
+        The number of blocks K. The default is 21, or 4 × outliers + 1 if that is more.
+    smoothness : float
+        The Hölder smoothness of the target's density.
+    device : str
+        The torch device to train on.
+
+    Returns
+    -------
+    Study
+        The study, ready for `run_study`.
+
+    Examples
+    --------
+    >>> rates_study("quick", p=[1]).sizes
+    [64, 256, 1024]
     """
     check_choice("profile", profile, "quick", "default", "full")
     quick = profile == "quick"

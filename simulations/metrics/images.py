@@ -49,7 +49,15 @@ def generated_images(generator: Any, count: int) -> Bytes:
 
 class _ImageMetric:
     def check_suits(self, method: object, target: object) -> None:
-        """Raise a ValueError if an unfitted `method` or the `target` cannot be measured."""
+        """Raise a ValueError if this metric cannot measure the method against the target.
+
+        Parameters
+        ----------
+        method : object
+            An unfitted estimator.
+        target : object
+            A target of the study.
+        """
         if not hasattr(target, "test"):
             raise ValueError(f"it needs an ImageSet as target, got {target}")
         if not hasattr(method, "sample"):
@@ -74,9 +82,16 @@ class _FeatureDistance(_ImageMetric):
 
 @dataclass(frozen=True)
 class FID(_FeatureDistance):
-    """`frechet_distance` of the features of `count` generated images and up to as many real.
+    """The Fréchet distance between the features of generated images and of test images.
 
-    `features` is any function from bytes (n, 784) to an array (n, d).
+    It is biased upwards at a small count, so compare values at one count only.
+
+    Parameters
+    ----------
+    features : callable
+        Any function from images, as bytes (n, 784), to features (n, d). The default is Inception's.
+    count : int
+        The number of generated images, and the most test images.
     """
 
     def __call__(self, generator: Any, target: ImageSet, rng: object = None) -> float:
@@ -85,7 +100,17 @@ class FID(_FeatureDistance):
 
 @dataclass(frozen=True)
 class KID(_FeatureDistance):
-    """`kernel_distance` of the same features. Unlike FID it is unbiased at any count."""
+    """The kernel distance between the features of generated images and of test images.
+
+    Unlike FID it is unbiased at any count.
+
+    Parameters
+    ----------
+    features : callable
+        Any function from images, as bytes (n, 784), to features (n, d). The default is Inception's.
+    count : int
+        The number of generated images, and the most test images.
+    """
 
     def __call__(self, generator: Any, target: ImageSet, rng: object = None) -> float:
         return kernel_distance(*self._both(generator, target))
@@ -93,7 +118,15 @@ class KID(_FeatureDistance):
 
 @dataclass(frozen=True)
 class PollutionShare(_ImageMetric):
-    """The share of `count` generated images that look like `noise`."""
+    """The share of generated images that look like the pollution.
+
+    Parameters
+    ----------
+    noise : object
+        The law of the polluting images, such as `GaussianNoise()`.
+    count : int
+        The number of generated images.
+    """
 
     noise: Noise
     count: int = 10_000
@@ -106,7 +139,20 @@ class PollutionShare(_ImageMetric):
         return float(self.flags(generated_images(generator, self.count), target).mean())
 
     def flags(self, images: Bytes, target: ImageSet) -> Any:
-        """Whether each image's nearest example, in pixels, is noise and not a test image."""
+        """Say which images are nearer, in pixels, to an example of the noise than to a test image.
+
+        Parameters
+        ----------
+        images : ndarray of uint8, shape (n, 784)
+            The images to judge.
+        target : ImageSet
+            Its test images are the clean examples.
+
+        Returns
+        -------
+        ndarray of bool, shape (n,)
+            True for an image that looks like the pollution.
+        """
         rng = np.random.default_rng(0)
         clean = target.test[rng.permutation(len(target.test))[:_EXAMPLES]]
         noisy = to_bytes(drawn_noise(self.noise, len(clean), PIXELS, rng))

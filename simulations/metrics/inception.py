@@ -28,10 +28,19 @@ def _timm_version() -> str | None:
 
 @dataclass(frozen=True)
 class InceptionFeatures:
-    """The 2048 pooled features of torchvision's Inception v3, on images resized to `side`.
+    """The 2048 pooled features of torchvision's Inception v3, as a function of images.
 
     These are not the TensorFlow weights behind published FIDs, so values compare only with others
-    from the same `side`. `weights` is a local safetensors file to use in place of the download.
+    from the same `side`.
+
+    Parameters
+    ----------
+    side : int
+        Images are resized to this many pixels each way, from 75 to 299.
+    weights : str, optional
+        A local safetensors file to use in place of the download.
+    device : str
+        The torch device to run the network on.
     """
 
     side: int = _LARGEST_SIDE
@@ -50,7 +59,13 @@ class InceptionFeatures:
                 object.__setattr__(self, "_digest", hashlib.file_digest(file, "sha256").hexdigest())
 
     def load(self) -> Any:
-        """The network. Call this before training, to learn at once if it cannot be had."""
+        """Load the network. Call this before training, to learn at once if it cannot be had.
+
+        Returns
+        -------
+        torch.nn.Module
+            Inception v3, without its classifier.
+        """
         if self._timm not in (None, here := _timm_version()) and here:
             raise ValueError(
                 f"these features were set up with timm {self._timm}, and this process has {here}; "

@@ -44,7 +44,15 @@ class _Loss:
         return error * error if self.squared else error
 
     def check_suits(self, method: object, target: Any) -> None:
-        """Raise a ValueError if an unfitted `method` or the `target` cannot be measured."""
+        """Raise a ValueError if this metric cannot measure the method against the target.
+
+        Parameters
+        ----------
+        method : object
+            An unfitted estimator.
+        target : object
+            A target of the study.
+        """
         try:
             self._truth(target)
         except AttributeError as missing:
@@ -69,7 +77,21 @@ class _Loss:
 
 @dataclass(frozen=True)
 class LocationError(_Loss):
-    """‖θ̂ - θ‖, against a `Gaussian`. `location_` must have shape (p,)."""
+    """The error ‖θ̂ - θ‖ of a location, against a `Gaussian` target.
+
+    The estimator's `location_` must have shape (p,). A clean sample stands for its mean.
+
+    Parameters
+    ----------
+    squared : bool
+        Whether to give the square of the norm, as the talk's rates do.
+
+    Examples
+    --------
+    >>> from simulations import Gaussian, SampleMean
+    >>> LocationError()(SampleMean().fit([[3, 4], [3, 4]]), Gaussian(2))
+    25.0
+    """
 
     _attribute: ClassVar = "location_"
 
@@ -82,7 +104,15 @@ class LocationError(_Loss):
 
 @dataclass(frozen=True)
 class ScatterError(_Loss):
-    """The operator norm of Σ̂ - Σ, against a `Gaussian`. `covariance_` must have shape (p, p)."""
+    """The operator norm of Σ̂ - Σ, against a `Gaussian` target.
+
+    The estimator's `covariance_` must have shape (p, p). A clean sample stands for its covariance.
+
+    Parameters
+    ----------
+    squared : bool
+        Whether to give the square of the norm, as the talk's rates do.
+    """
 
     _attribute: ClassVar = "covariance_"
     _order: ClassVar = 2
@@ -98,7 +128,13 @@ class ScatterError(_Loss):
 class RegressionError(_Loss):
     """The Frobenius norm of B̂ - B, against a `LinearModel`. Intercepts are left out.
 
-    `coef_` must have shape (responses, features), or (features,) for one response.
+    The estimator's `coef_` must have shape (responses, features), or (features,) for one response.
+    A clean sample stands for its least-squares fit.
+
+    Parameters
+    ----------
+    squared : bool
+        Whether to give the square of the norm, as the talk's rates do.
     """
 
     _attribute: ClassVar = "coef_"

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import simulations
+from simulations.registry import by_word
 
 DIGESTS = """
 import simulations as sim
@@ -45,7 +46,21 @@ def test_only_an_edit_to_code_that_a_run_uses_discards_it(copy):
     after = output(copy, DIGESTS)
     assert [old == new for old, new in zip(before, after, strict=True)] == [True, True, False, True]
     edit(trainer, lambda text: text.replace("RAMPS = 64", "RAMPS = 32"))
-    assert output(copy, DIGESTS)[0] != before[0]
+    edited = output(copy, DIGESTS)
+    assert [old == new for old, new in zip(after, edited, strict=True)] == [True, False, True, True]
+
+
+def test_the_code_of_a_fit_has_every_part_that_a_word_can_name(copy):
+    """The registry imports those by name, which a digest of the source cannot follow."""
+    estimator = simulations.MoMGAN.__module__
+    program = f"from simulations.sources import source_digest; print(source_digest({estimator!r}))"
+    named = [piece for kind in ("critic", "aggregator") for piece in by_word(kind).values()]
+    modules = {"estimators.momgan.training.trainer", *(piece.module for piece in named)}
+    digests = output(copy, program)
+    for module in modules:
+        edit(copy / f"simulations/{module.replace('.', '/')}.py", lambda text: text + "NEW = 1\n")
+        digests += output(copy, program)
+        assert digests[-1] != digests[-2], module
 
 
 def test_a_compiled_loop_follows_an_edit_to_its_callee_in_another_file(copy):

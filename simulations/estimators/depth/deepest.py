@@ -1,4 +1,4 @@
-"""The maximisers of the depths: Tukey's median, deepest regression and the matrix-depth covariance.
+"""What the maximisers of a depth share, with Tukey's median and the matrix-depth covariance.
 
 Each has `depth_`, the depth of its estimate, and `is_exact_`, which says whether the maximum is
 certain. Otherwise the estimate comes from a search, which raises `ConvergenceError` unless it
@@ -6,15 +6,11 @@ settles.
 """
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import special
-from sklearn.base import RegressorMixin
-from sklearn.utils.validation import check_is_fitted
 
-from simulations.column_names import column_names, in_column_order
 from simulations.estimators.depth.climbing import FEWEST_STEPS, MatrixClimb, RegressionClimb, climb
 from simulations.estimators.depth.decimals import DecimalGrid
 from simulations.estimators.depth.deepest_region import deepest_point
@@ -23,17 +19,9 @@ from simulations.estimators.depth.depths import (
     check_method,
     halfspace_depth,
     matrix_depth,
-    regression_depth,
 )
 from simulations.estimators.depth.directions import rounding_map
-from simulations.estimators.depth.elemental import deepest_fits, is_enumerable, sign_regression
-from simulations.estimators.depth.residuals import (
-    own_intercept,
-    regression_data,
-    standard_columns,
-    standard_design,
-)
-from simulations.estimators.huber.base import GaussianEstimator, LocationEstimator, TableEstimator
+from simulations.estimators.huber.base import GaussianEstimator, LocationEstimator
 from simulations.estimators.huber.coordinates import (
     Coordinates,
     check_scatter_shape,
@@ -41,7 +29,6 @@ from simulations.estimators.huber.coordinates import (
     concentrated_coordinates,
     scatter_coordinates,
 )
-from simulations.estimators.huber.labels import check_same_rows
 from simulations.validation import (
     Array,
     Seed,
@@ -49,7 +36,6 @@ from simulations.validation import (
     check_flag,
     positive_number,
     random_generator,
-    whole_fit,
     whole_number,
 )
 
@@ -60,7 +46,7 @@ _LARGEST_CHECKED = 10_000
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class _Maximiser:
+class Maximiser:
     method: Method = "auto"
     max_steps: int = 4000
     random_state: Seed = 0
@@ -91,11 +77,32 @@ class _Maximiser:
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class TukeyMedian(_Maximiser, LocationEstimator):
-    """The point of greatest halfspace depth, `location_`.
+class TukeyMedian(Maximiser, LocationEstimator):
+    """The point of greatest halfspace depth.
 
     It is exact, and the centroid of all such points, for p ≤ 2 and for p = 3 up to 2000 rows.
 
+    Parameters
+    ----------
+    method : {"auto", "exact", "directions"}
+        "auto" finds the exact maximum where that is feasible, and otherwise searches. "exact"
+        refuses to search, and "directions" always does.
+    max_steps : int
+        The most steps of a search. One that has not settled by then raises `ConvergenceError`.
+    random_state : int, numpy.random.Generator or None
+        Makes a search repeatable.
+
+    Attributes
+    ----------
+    location_ : ndarray, shape (p,)
+        The estimate of the centre.
+    depth_ : float
+        The depth of the estimate.
+    is_exact_ : bool
+        Whether the maximum is certain, rather than the end of a search.
+
+    Examples
+    --------
     >>> TukeyMedian().fit([[0, 0], [4, 0], [4, 2], [0, 2], [2, 1], [900, 900]]).location_
     array([2., 1.])
     """
@@ -105,7 +112,7 @@ class TukeyMedian(_Maximiser, LocationEstimator):
         check_columns(p)
         grid = DecimalGrid.of(points)
         offsets = grid.offsets(points)
-        frame = _rough_coordinates(offsets)
+        frame = rough_coordinates(offsets)
         rows = frame.standardise(offsets)
         anchor = rows[np.abs(rows).sum(axis=1).argmin()]
         # Rows that lie in a subspace are solved there, as every point off it has depth 0.
@@ -138,7 +145,7 @@ class TukeyMedian(_Maximiser, LocationEstimator):
     ) -> tuple[Array, float]:
         """A repeated row can be deeper than all points round it, which a climb cannot see."""
         n, p = rows.shape
-        frame = Coordinates(np.zeros(p), np.eye(p)) if is_standard else _rough_coordinates(rows)
+        frame = Coordinates(np.zeros(p), np.eye(p)) if is_standard else rough_coordinates(rows)
         standard = frame.standardise(rows)
         climbed = climb(RegressionClimb(np.ones((n, 1)), standard), n, self.max_steps, rng)[0]
         distinct, counts = np.unique(rows, axis=0, return_counts=True)
@@ -151,105 +158,35 @@ class TukeyMedian(_Maximiser, LocationEstimator):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class DeepestRegression(_Maximiser, RegressorMixin, TableEstimator):  # type: ignore[misc]
-    """The linear fit of greatest regression depth, `coef_` and `intercept_`, to any responses.
+class MatrixDepthCovariance(Maximiser, GaussianEstimator):
+    """The covariance Γ / β, where Γ is the matrix of greatest depth. It is exact for p = 1.
 
-    It is exact for one response if there are few enough fits through the rows to try them all.
-    Where several tie it is their average, which may itself be shallower than their `max_depth_`.
-    """
+    Parameters
+    ----------
+    method : {"auto", "exact", "directions"}
+        "auto" finds the exact maximum where that is feasible, and otherwise searches. "exact"
+        refuses to search, and "directions" always does.
+    max_steps : int
+        The most steps of a search. One that has not settled by then raises `ConvergenceError`.
+    random_state : int, numpy.random.Generator or None
+        Makes a search repeatable.
+    assume_centered : bool
+        Whether the location is known to be 0. Otherwise the centre is Tukey's median.
+    beta : float
+        The divisor β. The default, Φ⁻¹(3/4)², makes the estimate consistent for Gaussian data.
 
-    fit_intercept: bool = True
-
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit responses (n,) or (n, m) to rows (n, p). A refused fit keeps any earlier one."""
-        given, responses = regression_data(X, y)
-        has_intercept = check_flag("fit_intercept", self.fit_intercept)
-        constant = None if has_intercept else own_intercept(given)
-        with whole_fit(self):
-            if constant is not None and self._is_exact_for(given, responses):
-                # As an intercept, the column lets the others be centred.
-                slopes, level = self._fit(np.delete(given, constant, axis=1), responses, True)
-                slopes = np.insert(slopes, constant, level / given[0, constant], axis=1)
-                intercept = np.zeros_like(level)
-            else:
-                slopes, intercept = self._fit(given, responses, has_intercept)
-            is_flat = np.asarray(y).ndim == 1
-            self.coef_: Array = slopes[0] if is_flat else slopes
-            self.intercept_: Any = intercept[0] if is_flat else intercept
-            self._note_columns(X, given.shape[1])
-            self._response_names = column_names(y)
-        return self
-
-    def _is_exact_for(self, design: Array, responses: Array) -> bool:
-        is_feasible = responses.shape[1] == 1 and is_enumerable(len(design), design.shape[1])
-        return self._takes_exact(is_feasible, "one response, and few rows or coefficients")
-
-    def _fit(self, given: Array, responses: Array, has_intercept: bool) -> tuple[Array, Array]:
-        """The slopes (m, p) and the intercepts (m,)."""
-        design, columns = standard_design(given, has_intercept)
-        (n, d), rng = design.shape, random_generator(self.random_state)
-        if not design.any() or (rounding := rounding_map(design)).shape[1] < d:
-            raise ValueError(
-                f"the {d} coefficients are not determined by {n} sample(s); drop columns of X "
-                "that are constant or combinations of others"
-            )
-        is_exact = self._is_exact_for(design, responses)
-        scaled, frame = standard_columns("y", responses, has_intercept)
-        self.max_depth_ = None
-        if is_exact:
-            fits, count = deepest_fits(design, scaled[:, 0])
-            found, self.max_depth_ = fits.mean(axis=0)[:, None], count / n
-        else:
-            found = rounding @ self._climb(design @ rounding, scaled, rng)
-        method = self._depth_method(is_exact, n)
-        self.depth_ = regression_depth(
-            found.T, design, scaled, method=method, random_state=rng
-        ).item()
-        found = found * np.diag(frame.root)
-        slopes = found[: given.shape[1]].T / np.diag(columns.root)
-        self.is_exact_ = is_exact
-        return slopes, frame.centre + has_intercept * found[-1] - slopes @ columns.centre
-
-    def _climb(self, design: Array, responses: Array, rng: np.random.Generator) -> Array:
-        def depth(fit: Array) -> float:
-            return float(regression_depth(fit.T, design, responses, method="directions"))
-
-        start = max(
-            [sign_regression(design, responses), *_concentrated_fit(design, responses)], key=depth
-        )
-        residuals = responses - design @ start
-        frame = _rough_coordinates(residuals, is_centred=True)
-        problem = RegressionClimb(design, frame.standardise(residuals))
-        climbed = start + climb(problem, len(design), self.max_steps, rng) @ frame.root.T
-        # This depth has lesser summits.
-        return max([climbed, start], key=depth)
-
-    def predict(self, X: ArrayLike) -> Array:
-        """The fitted responses. A data frame's columns are matched by name."""
-        return np.asarray(self._like_fitted(X) @ self.coef_.T + self.intercept_)
-
-    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """R² of the predictions. The columns of data frames are matched by name, in y too."""
-        check_is_fitted(self)
-        check_same_rows(X, y)
-        return float(super().score(X, in_column_order(self._response_names, y), sample_weight))
-
-    def estimated_attributes(self) -> tuple[str, ...]:
-        """What `fit` estimates from the data, so that a study can refuse a metric of any other."""
-        return ("coef_", "intercept_") if self.fit_intercept else ("coef_",)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.multi_output = True
-        return tags
-
-
-@dataclass(eq=False, repr=False, kw_only=True)
-class MatrixDepthCovariance(_Maximiser, GaussianEstimator):
-    """`covariance_` is Γ / β, where Γ is the matrix of greatest depth, `deepest_matrix_`.
-
-    The centre `location_` is Tukey's median, or 0 if `assume_centered`. The default β makes the
-    estimate consistent for Gaussian data. It is exact for p = 1.
+    Attributes
+    ----------
+    location_ : ndarray, shape (p,)
+        The estimate of the centre.
+    covariance_ : ndarray, shape (p, p)
+        The estimate of the covariance.
+    deepest_matrix_ : ndarray, shape (p, p)
+        The matrix Γ.
+    depth_ : float
+        The depth of the estimate.
+    is_exact_ : bool
+        Whether the maximum is certain, rather than the end of a search.
     """
 
     assume_centered: bool = False
@@ -286,14 +223,5 @@ def _deepest_variance(rows: Array) -> Array:
     return np.full((1, 1), max(candidates, key=lambda value: float(matrix_depth(value, rows))))
 
 
-def _concentrated_fit(design: Array, responses: Array) -> list[Array]:
-    """Least squares on the central half, which clusters of high leverage do not move."""
-    frame = concentrated_coordinates(np.hstack([design, responses]), is_centred=True)
-    if frame is None:
-        return []
-    d = design.shape[1]
-    return [np.asarray(np.linalg.solve(frame.root[:d, :d].T, frame.root[d:, :d].T), np.float64)]
-
-
-def _rough_coordinates(points: Array, is_centred: bool = False) -> Coordinates:
+def rough_coordinates(points: Array, is_centred: bool = False) -> Coordinates:
     return concentrated_coordinates(points, is_centred) or column_coordinates(points, is_centred)

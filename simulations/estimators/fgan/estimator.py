@@ -1,5 +1,6 @@
 """`FGAN`, `JSGAN` and `TVGAN`: a Gaussian fitted by a game against a discriminator."""
 
+import inspect
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
@@ -39,31 +40,52 @@ class FGAN(GaussianEstimator):
 
     Parameters
     ----------
-    divergence : "js", "kl", "hellinger" or "tv".
-    scatter : "full", or "identity" to fit the location alone.
-    assume_centered : whether the location is known to be 0.
-    discriminator : "default"; or a network of the talk: "linear" has no hidden layer, and others
-        name their hidden layers, as in "sigmoid", "ramp" or "relu-sigmoid".
-    width : units in each hidden layer.
-    intercepts : whether the units have intercepts.
-    one_sided : whether the generator answers only for where it has more mass than the data. By
-        default it does with the default discriminator, and not with the talk's.
-    rivals : how many of the talk's networks compete; the generator answers to the best. By default
-        8 for "tv", and else 1.
-    input_bound, hidden_bound, output_bound : bounds on each unit's weights: on their length in the
-        first layer, and on the sum of their absolute values in later layers and the last (κ).
-    location_init, covariance_init : where to start, in place of a rough robust fit. A number
-        stands for that number in each coordinate, or times the identity.
-    max_steps : the most steps to take; at least 2000.
-    learning_rate, discriminator_learning_rate, batch_size : of each step.
-    device : the torch device to train on.
-    random_state : makes `fit`, and the calls to `sample` after it, repeatable.
+    divergence : {"js", "kl", "hellinger", "tv"}
+        Jensen-Shannon, Kullback-Leibler, squared Hellinger or total variation.
+    scatter : {"full", "identity"}
+        "identity" takes the covariance as known, and fits the location alone.
+    assume_centered : bool
+        Whether the location is known to be 0.
+    discriminator : str
+        "default", or a network of the talk. "linear" has no hidden layer. Others name their hidden
+        layers, as in "sigmoid", "ramp" or "relu-sigmoid".
+    width : int, optional
+        The units in each hidden layer.
+    intercepts : bool
+        Whether the units have intercepts.
+    one_sided : bool, optional
+        Whether the generator answers only for where it has more mass than the data. By default it
+        does with the default discriminator, and not with the talk's.
+    rivals : int, optional
+        How many of the talk's networks compete. The generator answers to the best. By default there
+        are 8 for the total variation, and otherwise 1.
+    input_bound, hidden_bound, output_bound : float, optional
+        Bounds on each unit's weights: on their length in the first layer, and on the sum of their
+        absolute values in later layers and in the last (κ).
+    location_init, covariance_init : array_like, optional
+        Where to start, in place of a rough robust fit. A number stands for that number in each
+        coordinate, or times the identity.
+    max_steps : int
+        The most steps to take, and at least 2000.
+    learning_rate, discriminator_learning_rate : float, optional
+        The step sizes of the generator and of the discriminator.
+    batch_size : int, optional
+        The points in each step.
+    device : str
+        The torch device to train on.
+    random_state : int, numpy.random.Generator or None
+        Makes `fit`, and the calls to `sample` after it, repeatable.
 
     Attributes
     ----------
-    location_, covariance_ : the estimates.
-    n_iter_ : the number of steps taken.
-    objective_ : the game's value on the last batch, which estimates the divergence.
+    location_ : ndarray, shape (p,)
+        The estimate of the centre.
+    covariance_ : ndarray, shape (p, p)
+        The estimate of the covariance.
+    n_iter_ : int
+        The number of steps taken.
+    objective_ : float
+        The game's value on the last batch, which estimates the divergence.
     """
 
     divergence: DivergenceName = "js"
@@ -88,12 +110,32 @@ class FGAN(GaussianEstimator):
     random_state: Seed = None
 
     def plan(self, points: Array, replicas: int = 1) -> Game:
-        """The game that `fit` would play, with the options checked."""
+        """Check the options and the memory that a fit needs, without training.
+
+        Parameters
+        ----------
+        points : ndarray, shape (n, p)
+            The data, of which only the shape counts.
+        replicas : int
+            How many fits train side by side.
+
+        Returns
+        -------
+        Game
+            The game that `fit` would play, with no default left open.
+        """
         game = plan_game(self.get_params() | {"divergence": self.divergence}, *points.shape)
         check_memory(f"{replicas} fit(s) to {game.n} × {game.p}", replicas * game.bytes_needed())
         return game
 
     def estimated_attributes(self) -> tuple[str, ...]:
+        """Name what `fit` estimates from the data. A study refuses a metric of anything else.
+
+        Returns
+        -------
+        tuple of str
+            Names of fitted attributes, such as "location_". What the estimator is told is left out.
+        """
         return ("location_",) if self.scatter == "identity" else super().estimated_attributes()
 
     def check_can_fit(self, X: Array, stack_width: int) -> None:
@@ -169,10 +211,23 @@ class FGAN(GaussianEstimator):
         return Coordinates.of(centre, as_covariance("covariance_init", scatter, game.p))
 
 
+def _with_documented_options[Kind: type](kind: Kind) -> Kind:
+    """Fills in a docstring's {options} with those of `FGAN`, less the divergence."""
+    shared = inspect.cleandoc(FGAN.__doc__ or "").partition("\nscatter :")[2]
+    options = f"Parameters\n----------\nscatter :{shared}"
+    kind.__doc__ = (kind.__doc__ or "").replace("{options}", options)
+    return kind
+
+
+@_with_documented_options
 @dataclass(eq=False, repr=False)
 class JSGAN(FGAN):
     """`FGAN` with the Jensen-Shannon divergence.
 
+    {options}
+
+    Examples
+    --------
     >>> import numpy as np
     >>> X = np.random.default_rng(0).standard_normal((1000, 2))
     >>> X[:200] += 5
@@ -183,9 +238,13 @@ class JSGAN(FGAN):
     divergence: DivergenceName = field(default="js", init=False)
 
 
+@_with_documented_options
 @dataclass(eq=False, repr=False)
 class TVGAN(FGAN):
-    """`FGAN` with the total variation. The talk's own TV-GAN has `discriminator="linear"`."""
+    """`FGAN` with the total variation. The talk's own TV-GAN has `discriminator="linear"`.
+
+    {options}
+    """
 
     divergence: DivergenceName = field(default="tv", init=False)
 

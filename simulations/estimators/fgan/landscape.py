@@ -23,7 +23,24 @@ class Landscape:
 
 
 def tv_landscape(distance: float, fraction: float = 0.2) -> Landscape:
-    """max over b of P σ(wx + b) - N(η, 1) σ(wx + b), for P = (1 - ε) N(0, 1) + ε N(distance, 1)."""
+    """Compute the objective of the talk's TV-GAN on the line, with infinite data.
+
+    The data have the law P = (1 - ε) N(0, 1) + ε N(distance, 1). At the generator's location η and
+    the discriminator's slope w, the objective is the maximum over b of P σ(wx + b) - N(η, 1) σ(wx +
+    b).
+
+    Parameters
+    ----------
+    distance : float
+        The centre of the outliers, from 0 to 100.
+    fraction : float
+        The share of outliers, ε.
+
+    Returns
+    -------
+    Landscape
+        Its `values[i, j]` is the objective at `locations[i]` and `slopes[j]`.
+    """
     distance, fraction = (
         real_number("distance", distance, 0, 100),
         real_number("fraction", fraction, 0, 1),

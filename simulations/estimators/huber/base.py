@@ -49,9 +49,21 @@ class LocationEstimator(TableEstimator):
     location_: Array
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        """Fit to the rows of an array or data frame (n, p). A flat array is one column.
+        """Fit to the rows of a table.
 
         A fit that is refused keeps any earlier fit, and one that diverges leaves none.
+
+        Parameters
+        ----------
+        X : array or data frame, shape (n, p)
+            The data. A flat array is one column.
+        y : None
+            Not used.
+
+        Returns
+        -------
+        object
+            This estimator.
         """
         points = as_points("X", X)
         with whole_fit(self):
@@ -60,7 +72,13 @@ class LocationEstimator(TableEstimator):
         return self
 
     def estimated_attributes(self) -> tuple[str, ...]:
-        """What `fit` estimates from the data, so that a study can refuse a metric of any other."""
+        """Name what `fit` estimates from the data. A study refuses a metric of anything else.
+
+        Returns
+        -------
+        tuple of str
+            Names of fitted attributes, such as "location_". What the estimator is told is left out.
+        """
         return ("location_",)
 
     def _fit(self, points: Array) -> None:
@@ -74,10 +92,30 @@ class GaussianEstimator(LocationEstimator):
     assume_centered: bool
 
     def estimated_attributes(self) -> tuple[str, ...]:
+        """Name what `fit` estimates from the data. A study refuses a metric of anything else.
+
+        Returns
+        -------
+        tuple of str
+            Names of fitted attributes, such as "location_". What the estimator is told is left out.
+        """
         return ("covariance_",) if self.assume_centered else ("location_", "covariance_")
 
     def sample(self, n_samples: int = 1, random_state: Seed = None) -> Array:
-        """Independent points of the fitted Gaussian, shape (n_samples, p)."""
+        """Draw independent points from the fitted Gaussian.
+
+        Parameters
+        ----------
+        n_samples : int
+            The number of points.
+        random_state : int, numpy.random.Generator or None
+            The source of the draws. By default they go on from the estimator's own.
+
+        Returns
+        -------
+        ndarray, shape (n_samples, p)
+            The points.
+        """
         check_is_fitted(self)
         shape = whole_number("n_samples", n_samples), self.n_features_in_
         check_memory(f"a sample of {n_samples} points", 24 * shape[0] * shape[1])
@@ -86,7 +124,18 @@ class GaussianEstimator(LocationEstimator):
         return self.location_ + (rng.standard_normal(shape) * np.sqrt(variances)) @ axes.T * scales
 
     def mahalanobis(self, X: ArrayLike) -> Array:
-        """Each row's squared distance from the fit, which is χ² with p degrees for an inlier."""
+        """Give each row's squared Mahalanobis distance from the fit.
+
+        Parameters
+        ----------
+        X : array or data frame, shape (n, p)
+            The rows. A data frame's columns are matched by name.
+
+        Returns
+        -------
+        ndarray, shape (n,)
+            The squared distances. For an inlier, each is about χ² with p degrees of freedom.
+        """
         offsets = self._like_fitted(X) - self.location_
         scales, variances, axes = self._principal_axes()
         if variances[0] <= 1e-14 * variances[-1]:
@@ -94,7 +143,20 @@ class GaussianEstimator(LocationEstimator):
         return np.asarray(((offsets / scales @ axes) ** 2 / variances).sum(axis=1))
 
     def score(self, X: ArrayLike, y: None = None) -> float:
-        """The mean log-likelihood of the rows. Outliers among them will dominate it."""
+        """Give the mean log-likelihood of the rows. Outliers among them will dominate it.
+
+        Parameters
+        ----------
+        X : array or data frame, shape (n, p)
+            The rows. A data frame's columns are matched by name.
+        y : None
+            Not used.
+
+        Returns
+        -------
+        float
+            The mean over the rows of the log density of the fitted Gaussian.
+        """
         distances, (scales, variances, _) = self.mahalanobis(X), self._principal_axes()
         return float(
             -(distances.mean() + np.log(2 * np.pi * variances).sum()) / 2 - np.log(scales).sum()

@@ -12,7 +12,27 @@ from simulations.validation import Array, Seed, check_columns, check_flag, rando
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class SampleMean(GaussianEstimator):
-    """The mean and the covariance (divided by n), which one outlier can move anywhere."""
+    """The mean and the covariance (divided by n), which one outlier can move anywhere.
+
+    Parameters
+    ----------
+    assume_centered : bool
+        Whether the location is known to be 0.
+    random_state : int, numpy.random.Generator or None
+        Makes the calls to `sample` repeatable.
+
+    Attributes
+    ----------
+    location_ : ndarray, shape (p,)
+        The estimate of the centre.
+    covariance_ : ndarray, shape (p, p)
+        The estimate of the covariance.
+
+    Examples
+    --------
+    >>> SampleMean().fit([1, 2, 3, 994]).location_
+    array([250.])
+    """
 
     assume_centered: bool = False
     random_state: Seed = None
@@ -34,7 +54,20 @@ class SampleMean(GaussianEstimator):
 
 
 class CoordinatewiseMedian(LocationEstimator):
-    """The median of each column. Its squared error under contamination grows as p ε²."""
+    """The median of each column.
+
+    With a share ε of outliers in p columns, its squared error grows as p ε².
+
+    Attributes
+    ----------
+    location_ : ndarray, shape (p,)
+        The estimate of the centre.
+
+    Examples
+    --------
+    >>> CoordinatewiseMedian().fit([1, 2, 3, 994]).location_
+    array([2.5])
+    """
 
     def _fit(self, points: Array) -> None:
         self.location_ = row_medians(points.T)
@@ -42,9 +75,25 @@ class CoordinatewiseMedian(LocationEstimator):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class MinCovDet(GaussianEstimator):
-    """scikit-learn's minimum covariance determinant, run on standardised rows.
+    """The minimum covariance determinant of scikit-learn, run on standardised rows.
 
     On raw rows its absolute thresholds would make the result depend on the data's scale.
+
+    Parameters
+    ----------
+    assume_centered : bool
+        Whether the location is known to be 0.
+    support_fraction : float, optional
+        The share of the rows that the first estimate rests on. By default it is just over half.
+    random_state : int, numpy.random.Generator or None
+        Makes `fit`, and the calls to `sample` after it, repeatable.
+
+    Attributes
+    ----------
+    location_ : ndarray, shape (p,)
+        The estimate of the centre.
+    covariance_ : ndarray, shape (p, p)
+        The estimate of the covariance.
     """
 
     assume_centered: bool = False

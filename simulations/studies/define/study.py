@@ -25,22 +25,40 @@ KINDS = ("method", "target", "contamination", "metric")
 class Study:
     """Every method on every target, contamination, sample size and seed, by every metric.
 
-    All methods see the same data. Any piece may be a `Sweep`.
+    All methods see the same data. Any piece may be a `Sweep`. Pieces that do not suit one another
+    are refused here, before any training.
 
     Parameters
     ----------
-    targets : a target, a list of them, or a mapping from names to them.
-    methods : estimators, or `CleanSample()`, by the name that tables and figures show.
-    n : the sample sizes.
-    seeds : the seeds, or how many to take from 0.
-    contamination : None for clean data; or one, a list, or a mapping from names.
-    b : the smoothness of the distance's test functions: one value, several or none. 1 is W1.
-    metrics : further errors by name, each a function `(generator, target, rng)`. One that has
-        `check_suits(method, target)` is shown each unfitted method and each target before any
-        fit, and raises a ValueError for those that it cannot measure.
-    resolution : of the distances; see `W1Error`.
-    stack_width : how many seeds of a `MoMGAN` or an f-GAN train side by side. It changes the
-        rounding, and so the exact results.
+    targets : target, list or mapping
+        The laws of the clean data: one, several, or several by name. Each has its own p.
+    methods : mapping
+        Estimators, by the names that tables and figures show. `CleanSample()` is the reference.
+    n : int or sequence of int
+        The sample sizes.
+    seeds : int or sequence of int
+        The seeds, or how many to take from 0.
+    contamination : contamination, list or mapping, optional
+        How the data are spoilt: one way, several, or several by name. None is clean data.
+    b : float or sequence of float
+        The smoothness of the distance's test functions: one value, several, or `()` for no
+        distance. 1 is W1.
+    metrics : mapping, optional
+        Further errors by name, each a function `(generator, target, rng)`.
+        `help(simulations.metrics.protocol)` lists their optional hooks.
+    resolution : float
+        How finely the distances are measured, from 1 to 16; see `W1Error`.
+    stack_width : int
+        How many seeds train side by side, for estimators that can. It changes the rounding, and so
+        the exact results.
+
+    Examples
+    --------
+    >>> import simulations as sim
+    >>> methods = {"Clean": sim.CleanSample()}
+    >>> study = Study(targets=sim.Uniform(1), methods=methods, n=[99, 9], seeds=3)
+    >>> study.sizes, study.seed_list
+    ([9, 99], [0, 1, 2])
     """
 
     targets: Target | Sweep | Sequence[Any] | Mapping[str, Any]
@@ -72,16 +90,25 @@ class Study:
 
     @property
     def sizes(self) -> list[int]:
+        """The sample sizes, in increasing order."""
         return _distinct("n", self.n, least=1)
 
     @property
     def seed_list(self) -> list[int]:
+        """The seeds, in increasing order."""
         if isinstance(self.seeds, Iterable):
             return _distinct("seeds", self.seeds, least=0)
         return list(range(self.seeds))
 
     def pieces(self) -> dict[str, list[Variant]]:
-        """The variants of each of the `KINDS`, with sweeps expanded, as they stand now."""
+        """List the study's pieces as they stand now, with sweeps expanded.
+
+        Returns
+        -------
+        dict
+            For each of "method", "target", "contamination" and "metric", a list of variants. Each
+            has its `label`, its `piece`, and the `values` that a sweep gave it.
+        """
         if not isinstance(self.methods, Mapping) or not self.methods:
             raise ValueError(f"methods must map names to estimators, got {self.methods!r}")
         if not isinstance(self.metrics, Mapping | None):

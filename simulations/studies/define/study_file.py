@@ -22,7 +22,23 @@ _PLAIN_KEYS = ("n", "seeds", "b", "resolution", "stack_width")
 
 
 def read_study(path: str | PathLike[str]) -> Study:
-    """The study that a TOML file describes. It may name Python code, which is then run."""
+    """Read a study from a TOML file. The file may name Python code, which is then run.
+
+    Parameters
+    ----------
+    path : str or path
+        The file, in the format of docs/study-files.md.
+
+    Returns
+    -------
+    Study
+        The study, ready for `run_study`.
+
+    Raises
+    ------
+    ValueError
+        If the file cannot be read, or has a key, a type or a value that is not allowed.
+    """
     file = Path(path)
     try:
         if file.stat().st_size > MAX_FILE_BYTES:

@@ -19,14 +19,20 @@ Value = bool | int | float | str
 
 
 class Sweep:
-    """Stands for `piece` with each combination of the values in `axes`.
+    """A piece of a study at every combination of some of its settings.
 
-    `piece` is a target, contamination, method or metric, or a class or function that makes one.
-    Each axis becomes a column of the study's tables.
+    Parameters
+    ----------
+    piece : object
+        A target, contamination, method or metric, or a class or function that makes one.
+    **axes : iterable
+        The values of each swept setting. Each setting becomes a column of the study's tables.
 
-    >>> from simulations import MoMGAN
-    >>> [variant.label for variant in variants("GAN", Sweep(MoMGAN(), blocks=[1, 21]))]
-    ['GAN (blocks=1)', 'GAN (blocks=21)']
+    Examples
+    --------
+    >>> from simulations import Outliers
+    >>> Sweep(Outliers, count=range(3))
+    Sweep(Outliers, count=[0, 1, 2])
     """
 
     def __init__(self, piece: Any, /, **axes: Iterable[Any]) -> None:
@@ -44,6 +50,18 @@ class Sweep:
         return f"Sweep({', '.join([piece, *axes])})"
 
     def make(self, settings: dict[str, Any]) -> Any:
+        """Make the piece at one combination of settings.
+
+        Parameters
+        ----------
+        settings : dict
+            A value for each swept setting.
+
+        Returns
+        -------
+        object
+            A new piece. The one that was given is left as it is.
+        """
         piece = self.piece
         if inspect.isclass(piece) or inspect.isroutine(piece) or hasattr(piece, "keywords"):
             check_arguments("a sweep", piece, {**getattr(piece, "keywords", {}), **settings})

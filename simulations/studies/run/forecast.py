@@ -18,12 +18,28 @@ from simulations.validation import whole_number
 
 @dataclass(frozen=True)
 class Forecast:
-    """How many fits a study has, how many are finished, and about how long the rest will take."""
+    """How many fits a study has, how many are finished, and about how long the rest will take.
+
+    Parameters
+    ----------
+    fits : int
+        The number of all fits.
+    finished : int
+        The number that the folder already holds.
+    seconds : float
+        The time for the rest, shared among the workers.
+    workers : int
+        The number of workers, each like this machine's.
+
+    Examples
+    --------
+    >>> print(Forecast(fits=40, finished=8, seconds=600, workers=2))
+    40 fits: 8 finished, 32 to do, in about 10 minutes on 2 workers like this machine's
+    """
 
     fits: int
     finished: int
     seconds: float
-    """For the rest, shared among the workers."""
     workers: int
 
     def __str__(self) -> str:
@@ -51,9 +67,27 @@ def forecast_study(
 ) -> Forecast:
     """Count and time what `run_study` would do, and write nothing.
 
-    Times come from the folder's records where it has like ones. Otherwise a `MoMGAN` takes a few
-    steps, your own estimator is fitted once at the smallest n and taken to cost in proportion to
-    n, and each metric is timed on a clean sample, or else on one fit at the smallest n.
+    Times come from the folder's records where it has like ones. Otherwise an estimator is asked for
+    its `estimate_cost`. One without that is fitted once at the smallest n, and taken to cost in
+    proportion to n. Each metric is timed on a clean sample, or else on one fit at the smallest n.
+
+    Parameters
+    ----------
+    study : Study
+        The study.
+    out : str or path, optional
+        The study's folder, whose finished fits are counted.
+    workers : int
+        The number of processes that would share the work.
+    shard : str or tuple of int, optional
+        "i/k" is only the i-th of k parts.
+    keep_models : bool
+        Whether a fit that lacks its model counts as unfinished.
+
+    Returns
+    -------
+    Forecast
+        The counts and the time. It prints as one line.
     """
     workers = whole_number("workers", workers)
     launch = Launch(study, out, shard, keep_models=keep_models)

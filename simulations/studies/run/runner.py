@@ -39,20 +39,49 @@ def run_study(
     isolate: bool = False,
     keep_models: bool = False,
 ) -> StudyResult:
-    """Do the fits that the folder `out` lacks, store each as it ends, and save the tables there.
+    """Do the fits that a folder lacks, store each as it ends, and save the tables there.
+
+    The results depend on the study alone, and not on how it is run. A fit that diverges is recorded
+    as such. Any other exception is raised once the fits in progress are stored.
 
     Parameters
     ----------
-    workers : the number of local processes. One means this process.
-    progress : called with the numbers of finished fits and of all fits.
-    cluster : a dask client, or a scheduler's address, to use in place of local processes.
-    shard : "i/k" does only the i-th of k parts. The result holds all that the folder has.
-    isolate : with one worker, run your own code in another process, so that this one outlives it.
-        That is done unasked if an earlier run in `out` was killed.
+    study : Study
+        The study.
+    out : str or path, optional
+        The study's folder. Without one, nothing is stored.
+    workers : int
+        The number of local processes. One means this process.
+    progress : callable, optional
+        Called with the numbers of finished fits and of all fits.
+    cluster : distributed.Client or str, optional
+        A dask client, or a scheduler's address, to use in place of local processes.
+    shard : str or tuple of int, optional
+        "i/k" is only the i-th of k parts. The result holds all that the folder has.
+    isolate : bool
+        With one worker, run your own code in another process, so that this one outlives it. That is
+        done unasked if an earlier run in `out` was killed.
+    keep_models : bool
+        Store each fitted model in `out`, for `load_model`. A finished fit that lacks its model is
+        fitted and measured again. A warning names the methods that cannot be saved.
 
-    The results depend on none of these. A fit that diverges is recorded as such. One that ends its
-    process is named in a `ChildProcessError`, once the other methods have finished. Any other
-    exception is raised once the fits in progress are stored.
+    Returns
+    -------
+    StudyResult
+        The error of each run, with means and slopes.
+
+    Raises
+    ------
+    ChildProcessError
+        If a fit ended its process. The other methods are finished first.
+
+    Examples
+    --------
+    >>> import simulations as sim
+    >>> methods = {"Clean": sim.CleanSample()}
+    >>> study = sim.Study(targets=sim.Uniform(1), methods=methods, n=[16, 256], seeds=4)
+    >>> run_study(study).slopes[["method", "theory_slope"]].to_numpy().tolist()
+    [['Clean', -0.5]]
     """
     workers, isolate = whole_number("workers", workers), check_flag("isolate", isolate)
     with ExitStack() as stack:
@@ -85,7 +114,20 @@ def run_study(
 
 
 def collect_study(study: Study, out: Folder) -> StudyResult:
-    """What the folder has of this study. Nothing is trained or written."""
+    """Tabulate what a folder has of a study. Nothing is trained or written.
+
+    Parameters
+    ----------
+    study : Study
+        The study.
+    out : str or path
+        The study's folder.
+
+    Returns
+    -------
+    StudyResult
+        A run that the folder lacks, for today's settings and code, has the status "missing".
+    """
     return Launch(study, out).result()
 
 

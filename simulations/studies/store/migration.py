@@ -9,7 +9,7 @@ _SHARE = re.compile(r"shares?(?![a-z])", re.IGNORECASE)
 
 
 def with_metric_roles(description: Description) -> Description:
-    """That version stored no roles for metrics. It read them from the labels, as this does."""
+    """That version stored no roles for metrics, so their labels are all that there is to go by."""
     metrics = [m if m.is_share is not None else _guessed(m) for m in description.pieces["metric"]]
     return replace(description, pieces=description.pieces | {"metric": metrics})
 

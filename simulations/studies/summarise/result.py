@@ -39,9 +39,14 @@ _MEASURED = ["error", "error_low", "error_high", "status", "blocks"]
 
 @dataclass(frozen=True, eq=False)
 class StudyResult:
-    """`runs` has a row per fit and metric; `means`, `slopes` and `local_slopes` summarise it.
+    """The runs of a study, with the means and slopes that summarise them.
 
-    A run that has not finished has the status "missing".
+    Parameters
+    ----------
+    runs : DataFrame
+        A row for each fit and metric. A run that has not finished has the status "missing".
+    description : Description
+        What the study was: its pieces, sizes and seeds, and the versions that ran it.
     """
 
     runs: pd.DataFrame
@@ -49,6 +54,20 @@ class StudyResult:
 
     @classmethod
     def from_records(cls, description: Description, records: Mapping[str, Record]) -> Self:
+        """Tabulate stored runs.
+
+        Parameters
+        ----------
+        description : Description
+            The study.
+        records : mapping
+            The records that there are, by the keys of their runs.
+
+        Returns
+        -------
+        StudyResult
+            A run without a record has the status "missing".
+        """
         found = [records.get(description.key(run)) for run in description.runs()]
         rows: list[tuple[Any, ...]] = [
             (r.error, r.error_low, r.error_high, r.status, blocks_of(r.settings))
@@ -60,6 +79,7 @@ class StudyResult:
 
     @property
     def missing(self) -> int:
+        """The number of runs that have not finished."""
         return int((self.runs["status"] == "missing").sum())
 
     @property
@@ -69,14 +89,17 @@ class StudyResult:
 
     @property
     def means(self) -> pd.DataFrame:
+        """A row for each curve and n: the mean error, its 95% interval, and the counts of fits."""
         return self._summary.means
 
     @property
     def slopes(self) -> pd.DataFrame:
+        """A row for each curve: the slope of log mean error on log n, and its verdict."""
         return self._summary.slopes
 
     @property
     def local_slopes(self) -> pd.DataFrame:
+        """The slopes between each pair of neighbouring sizes."""
         return self._summary.local_slopes
 
     @cached_property
@@ -84,12 +107,29 @@ class StudyResult:
         return Summary(self.runs, list(self.swept))
 
     def to_latex(self, table: TableName = "slopes") -> str:
-        """A `tabular` that needs the booktabs package."""
+        """Write a summary as a LaTeX table.
+
+        Parameters
+        ----------
+        table : {"means", "slopes", "local_slopes"}
+            The summary to write.
+
+        Returns
+        -------
+        str
+            A `tabular` that needs the booktabs package.
+        """
         check_choice("table", table, *_SUMMARIES)
         return latex_table(getattr(self, table))
 
     def save(self, folder: str | PathLike[str]) -> None:
-        """Write the tables, as CSV and LaTeX, and study.json."""
+        """Write the tables, as CSV and LaTeX, and study.json. Kept models are not copied.
+
+        Parameters
+        ----------
+        folder : str or path
+            It is made if need be. Another study that it held is moved under `earlier`.
+        """
         path = prepare_folder(folder, RESULT_FILES)
         begin_study(path, self.description)
         runs = csv_bytes(self.runs)
@@ -98,7 +138,13 @@ class StudyResult:
         self.save_summaries(path)
 
     def save_summaries(self, folder: str | PathLike[str]) -> None:
-        """Write the means and slopes alone, from which a study cannot be loaded."""
+        """Write the means and slopes alone, from which a study cannot be loaded.
+
+        Parameters
+        ----------
+        folder : str or path
+            It is made if need be.
+        """
         path = prepare_folder(folder, [])
         for name in _SUMMARIES:
             write_atomically(path / f"{name}.csv", csv_bytes(getattr(self, name)))
@@ -106,7 +152,18 @@ class StudyResult:
 
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> Self:
-        """Open a study's folder, even while it runs, to tabulate or draw it without training."""
+        """Open a study's folder, even while it runs, to tabulate or draw it without training.
+
+        Parameters
+        ----------
+        folder : str or path
+            One that `run_study` or `save` wrote, in this version or an earlier one.
+
+        Returns
+        -------
+        StudyResult
+            The runs that are finished so far.
+        """
         path = Path(folder).expanduser()
         manifest = read_manifest(path)
         description = manifest.study

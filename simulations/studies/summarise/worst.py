@@ -8,11 +8,22 @@ from simulations.studies.summarise.summary import COUNTS
 
 
 def worst_case(result: StudyResult) -> pd.DataFrame:
-    """The rows of `result.means` with the largest mean over the contaminations.
+    """Keep the contamination with the largest mean error, for each method, metric, p and n.
 
-    A swept `fraction` or `count` is kept apart. The numbers of fits are summed over the
-    contaminations, and one that has no mean, as when all its fits failed, is the worst. The
-    interval is that of the row, and does not allow for its having been picked.
+    A swept `fraction` or `count` is kept apart. A contamination that has no mean, as when all its
+    fits failed, is the worst. The interval is that of the row, and does not allow for its having
+    been picked.
+
+    Parameters
+    ----------
+    result : StudyResult
+        A study with several contaminations.
+
+    Returns
+    -------
+    DataFrame
+        Rows of `result.means`, with the numbers of fits summed over the contaminations. The further
+        columns `is_reference`, `is_surrogate` and `is_refined` tell a figure how to draw each.
     """
     means = with_roles(result.means, result.description)
     keys = [

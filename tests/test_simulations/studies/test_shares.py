@@ -16,7 +16,7 @@ class Listed:
 
 
 class ListedShare(Listed):
-    pass
+    is_share = True
 
 
 def means(metrics, out=None):
@@ -27,15 +27,11 @@ def means(metrics, out=None):
 
 @pytest.mark.parametrize("values", [(0, 0.9), (0.1, 1)])
 def test_the_interval_of_a_share_is_the_usual_one_within_0_and_1(values, tmp_path):
-    metrics = {
-        "shared error": Listed(values),
-        "share far": Listed(values),
-        "far": ListedShare(values),
-    }
+    metrics = {"share of the blame": Listed(values), "far": ListedShare(values)}
     result, ends = means(metrics, tmp_path)
-    usual = ends.loc["shared error"].to_numpy()
+    usual = ends.loc["share of the blame"].to_numpy()
     assert usual[0] < 0 or usual[1] > 1
-    assert ends.loc["share far"].tolist() == ends.loc["far"].tolist() == usual.clip(0, 1).tolist()
+    assert ends.loc["far"].tolist() == usual.clip(0, 1).tolist()
     assert sim.StudyResult.load(tmp_path).means["mean_high"].tolist() == pytest.approx(
         ends["mean_high"].tolist()
     )
@@ -45,4 +41,4 @@ def test_the_interval_of_a_share_is_the_usual_one_within_0_and_1(values, tmp_pat
 
 
 def test_a_percentage_is_not_cut_off_at_1():
-    assert means({"share in percent": Listed((10, 90))})[1]["mean_high"].item() > 50
+    assert means({"percent": ListedShare((10, 90))})[1]["mean_high"].item() > 50

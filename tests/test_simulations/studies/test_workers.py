@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -78,6 +79,9 @@ def test_a_dask_cluster_by_client_and_by_address(file, expected, tmp_path):
         assert client.status == "running"
         counts = client.run(lambda dask_worker: dask_worker.state.executed_count)
         assert sum(counts.values()) == 20
+        gans = replace(study := sim.read_study(file), methods={"gan": study.methods["gan"]}, n=32)
+        sim.run_study(gans, tmp_path / "kept", cluster=client, keep_models=True)
+    assert sim.load_model(tmp_path / "kept", p=2, seed=2).sample(4).shape == (4, 2)
     assert (tmp_path / "runs.csv").read_bytes() == expected
 
 
