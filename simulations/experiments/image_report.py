@@ -18,6 +18,7 @@ from simulations.io.array_files import read_arrays, write_arrays
 from simulations.studies.define.run_data import Purpose, draw_data, run_seed
 from simulations.studies.define.study import Study
 from simulations.studies.summarise.result import StudyResult
+from simulations.studies.summarise.summary import SHARES
 
 GRID_SIDE = 10
 
@@ -43,10 +44,9 @@ def image_table(name: str, result: StudyResult) -> pd.DataFrame:
         clean data, which leaves the effect of pollution.
     """
     rows, printed = [], IMAGE_STUDIES[name].printed
-    shares = [metric.label for metric in result.description.pieces["metric"] if metric.is_share]
     for metric, runs in result.runs.groupby("metric", sort=False):
         errors = runs.pivot(index="seed", columns=["contamination", "method"], values="error")
-        largest = 1.0 if metric in shares else np.inf
+        largest = 1.0 if metric in result.runs.attrs.get(SHARES, ()) else np.inf
         clean_gains = errors[CLEAN][WGAN] - errors[CLEAN][MOM_GAN]
         for pollution in runs["contamination"].unique():
             own: Any = errors[pollution]
