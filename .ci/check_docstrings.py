@@ -43,6 +43,8 @@ class OurValidator(Validator):  # type: ignore[misc]
     @property
     def signature_parameters(self) -> tuple[str, ...]:
         # Nobody constructs a protocol, and an array's subclass has only numpy's constructor.
+        if getattr(self.obj, "_is_protocol", False):
+            return ()
         if inspect.isclass(self.obj) and not (
             is_ours(self.obj.__init__) or hasattr(self.obj, "_fields")
         ):

@@ -11,29 +11,18 @@ from matplotlib.figure import Figure
 
 import bounds
 import figures
+from bounds.curves import curves_round
 from bounds.engine.entry import Bound
-from bounds.questions import check_sweepable
 from figures.bounds import stated_probability
 from momgan.output import figure_files, save_figure, save_table
 from simulations.io.files import prepare_folder
 
 
 def save_bound_figures(forms: Mapping[str, Bound], setting: bounds.Setting, out: Path) -> None:
-    printed = forms["printed"]
-    check_sweepable("--plot", setting)
-    if not np.isfinite((here := printed(setting)).log_value):
-        raise ValueError(f"--plot needs a setting with a bound. {' '.join(here.caveats[1:])}")
-    n, blocks = float(setting.n), float(setting.K)
-    least = max(blocks, 2 * float(setting.n_o or 0) + 1)
-    over_n = setting.replace(n=np.geomspace(least, max(1e10, 100 * n), 400).clip(least))
-    # η follows K if the outliers are known, and x_norm follows p.
-    follows = {"eta": None} if setting.given.keys() & {"n_o", "eps"} else {}
-    counts = np.unique(np.geomspace(1, min(n, max(2000, 2 * blocks)), 400).astype(int))
-    over_k = setting.replace(K=counts, **follows)
-    grid = setting.replace(b=np.arange(1, 31)[:, None] / 10, p=np.arange(1, 21), x_norm=None)
-    by_n = {form: bound(over_n) for form, bound in forms.items()}
-    by_k = {form: bound(over_k) for form, bound in forms.items()}
-    terms, dominance = by_n["printed"], printed(grid)
+    curves = curves_round(forms, setting)
+    by_n, by_k, dominance = curves.by_n, curves.by_blocks, curves.by_b_and_p
+    terms, grid, counts = by_n["printed"], dominance.setting, by_k["printed"].setting.K
+    over_n = terms.setting
     b, p = (values.ravel() for values in np.broadcast_arrays(grid.b, grid.p))
     values = {form: result.value for form, result in by_n.items()}
     stated = {form: stated_probability(result) for form, result in by_k.items()}

@@ -391,8 +391,7 @@ def bound(
     Parameters
     ----------
     name
-        theorem-3.1, proposition-3.1, proposition-3.2, corollary-3.1, lemma-3.1, lemma-3.2,
-        lemma-6.1, lemma-6.2, sharp, depth-deviation, or a rate of the talk such as tukey-median.
+        A result, such as theorem-3.1, sharp or tukey-median. An unknown name lists them all.
     parameters
         Values such as n=1e4 p=2 K=200. Any that are missing are asked for by name.
     json

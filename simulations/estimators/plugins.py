@@ -52,7 +52,7 @@ def name_of(option: Any) -> str:
         inner = getattr(option, "func", option)
         return _OWN + str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
     changed = [
-        f"{field.name} = {getattr(option, field.name):g}"
+        f"{field.name} = {getattr(option, field.name)}"
         for field in dataclasses.fields(option)
         if getattr(option, field.name) != field.default
     ]

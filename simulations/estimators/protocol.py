@@ -45,6 +45,7 @@ In `momgan fit`
 overrides `fit` does not inherit them.
 """
 
+import copy
 import inspect
 from collections.abc import Callable
 from typing import Any, Protocol, runtime_checkable
@@ -116,6 +117,15 @@ def is_stacked(estimator: object) -> bool:
 
 def can_save(estimator: object) -> bool:
     return bool(hook(estimator, "save") and hook(type(estimator), "load"))
+
+
+def unfitted_copy[T](estimator: T, **changes: Any) -> T:
+    """Unlike scikit-learn's `clone`, it keeps what a subclass's own constructor has set."""
+    adapted = copy.copy(estimator)
+    for name in [name for name in vars(adapted) if name.endswith("_") or name == "_sampling_rng"]:
+        delattr(adapted, name)
+    vars(adapted).update(changes)
+    return adapted
 
 
 def is_regressor(estimator: object) -> bool:

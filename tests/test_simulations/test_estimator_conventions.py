@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
@@ -83,6 +84,27 @@ def data_for(kind):
     if kind is sim.ImageGAN:
         return (rng.uniform(-1, 1, (4, 784)),)
     return rng.random((30, 2)), rng.random(30)
+
+
+@every_estimator
+def test_a_saved_fit_opens_whole(kind, tmp_path):
+    X, *y = data_for(kind)
+    table = X if kind is sim.ImageGAN else pd.DataFrame(X, columns=["a", "b"])
+    (estimator := made(kind).fit(table, *y)).save(tmp_path / "model")
+    loaded = kind.load(tmp_path / "model")
+    assert loaded.get_params() == estimator.get_params()
+    fitted = {name for name in vars(estimator) if name.endswith("_")}
+    assert {name for name in vars(loaded) if name.endswith("_")} == fitted
+    for name in fitted:
+        if isinstance(own := getattr(estimator, name), np.ndarray | float | int):
+            np.testing.assert_array_equal(getattr(loaded, name), own)
+    if hasattr(loaded, "sample") and kind is not sim.ImageGAN:
+        np.testing.assert_array_equal(loaded.sample(3), estimator.sample(3))
+    if hasattr(loaded, "predict"):
+        np.testing.assert_array_equal(loaded.predict(table[["b", "a"]]), estimator.predict(table))
+    other = sim.TukeyMedian if kind is sim.SampleMean else sim.SampleMean
+    with pytest.raises(ValueError, match=f"must be a saved {other.__name__}"):
+        other.load(tmp_path / "model")
 
 
 @every_estimator

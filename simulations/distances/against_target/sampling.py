@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simulations.validation import Array, Seed, as_real, random_generator, signature_of
+from simulations.validation import Array, Seed, as_real, draw_seed, signature_of
 
 
 class DivergedError(FloatingPointError):
@@ -26,7 +26,7 @@ class Draws:
                 f"target must have `p` and `sample(n, rng)`, got {type(target).__name__}"
             )
         self.p: int = target.p
-        self._target, self._seed = target, int(random_generator(random_state).integers(2**63))
+        self._target, self._seed = target, draw_seed(random_state)
         self._kept: dict[tuple[int, int], Array] = {}
         self._reach = np.inf
 

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from sklearn.base import clone
-
 from simulations.devices import check_device, one_torch_thread
+from simulations.estimators.protocol import unfitted_copy
 from simulations.estimators.timing import seconds_for_steps
 from simulations.validation import Array
 
@@ -23,6 +22,16 @@ class InStudies:
         """
         return ()
 
+    def for_study(self) -> Any:
+        """Give the estimator that a study uses, which leaves the progress bar to the study.
+
+        Returns
+        -------
+        ImageGAN
+            An unfitted copy.
+        """
+        return unfitted_copy(self, progress=False)
+
     def check_can_fit(self: Any, X: Array, stack_width: int) -> None:
         """Raise a ValueError for settings that a fit would refuse. Nothing is trained.
 
@@ -34,7 +43,7 @@ class InStudies:
             How many fits train side by side.
         """
         # Checkpoints need a seed, which the study gives later.
-        clone(self).set_params(random_state=0).plan(len(X))
+        unfitted_copy(self, random_state=0).plan(len(X))
 
     def check_device(self: Any) -> None:
         """Raise a ValueError if torch cannot use the estimator's `device` on this machine."""
@@ -58,7 +67,8 @@ class InStudies:
 
         def train(steps: int) -> None:
             with one_torch_thread():
-                clone(self).set_params(steps=steps, checkpoints=None).fit(X[: self.batch_size])
+                brief = unfitted_copy(self, steps=steps, checkpoints=None, callback=None)
+                brief.fit(X[: self.batch_size])
 
         seconds = seconds_for_steps(train, self.steps)
         return lambda n: seconds

@@ -27,6 +27,7 @@ from simulations.validation import (
     as_points,
     as_vector,
     check_memory,
+    draw_seed,
     random_generator,
     whole_fit,
 )
@@ -257,7 +258,7 @@ def _fit_together(
     rngs = [random_generator(gan.random_state) for gan in gans]
     starts = [gan._start(game, x, own) for gan, x, own in zip(gans, data, names, strict=True)]
     standard = [start.standardise(points) for start, points in zip(starts, data, strict=True)]
-    outcomes = play(game, standard, [int(rng.integers(2**63)) for rng in rngs])
+    outcomes = play(game, standard, list(map(draw_seed, rngs)))
     for gan, start, rng, outcome in zip(gans, starts, rngs, outcomes, strict=True):
         if isinstance(outcome, Settled):
             gan._adopt(

@@ -18,7 +18,7 @@ from simulations.estimators.huber.settling import (
     last_quarters,
     scatter_drift,
 )
-from simulations.validation import Array
+from simulations.validation import Array, draw_seed
 
 _WARM_UP_STEPS = 100
 _RECORDED_EVERY = 5
@@ -139,7 +139,7 @@ def _real_batches(
 
 def _latent_batches(game: Game, rngs: Sequence[np.random.Generator]) -> Iterator[Tensor]:
     """Half batches. Their mirror images complete them, and cancel the noise of odd functions."""
-    sources = [torch.Generator().manual_seed(int(rng.integers(2**63))) for rng in rngs]
+    sources = [torch.Generator().manual_seed(draw_seed(rng)) for rng in rngs]
     half = game.batch_size // 2
     shape = max(_MOST_DRAWN_AT_ONCE // (half * game.p), 1), half, game.p
     while True:

@@ -8,20 +8,22 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from simulations.column_names import column_names, in_column_order
+from simulations.estimators.huber.saving import Saving
+from simulations.estimators.sampling import Sampling
 from simulations.validation import (
     Array,
     Seed,
     as_finite,
     as_points,
     check_memory,
+    draw_seed,
     note_columns,
-    random_generator,
     whole_fit,
     whole_number,
 )
 
 
-class TableEstimator(BaseEstimator):  # type: ignore[misc]
+class TableEstimator(Saving, BaseEstimator):  # type: ignore[misc]
     def _like_fitted(self, X: Any) -> Array:
         """New rows, with their columns in the order that `fit` saw."""
         check_is_fitted(self)
@@ -85,7 +87,7 @@ class LocationEstimator(TableEstimator):
         raise NotImplementedError
 
 
-class GaussianEstimator(LocationEstimator):
+class GaussianEstimator(Sampling, LocationEstimator):
     """Its fit is the law N(location_, covariance_)."""
 
     covariance_: Array
@@ -116,10 +118,9 @@ class GaussianEstimator(LocationEstimator):
         ndarray, shape (n_samples, p)
             The points.
         """
-        check_is_fitted(self)
+        rng = self._rng_for(random_state)
         shape = whole_number("n_samples", n_samples), self.n_features_in_
         check_memory(f"a sample of {n_samples} points", 24 * shape[0] * shape[1])
-        rng = self._sampling_rng if random_state is None else random_generator(random_state)
         scales, variances, axes = self._principal_axes()
         return self.location_ + (rng.standard_normal(shape) * np.sqrt(variances)) @ axes.T * scales
 
@@ -171,4 +172,4 @@ class GaussianEstimator(LocationEstimator):
 
     def _adopt(self, location: Array, covariance: Array, rng: np.random.Generator) -> None:
         self.location_, self.covariance_ = location, covariance
-        self._sampling_rng = np.random.default_rng(rng.integers(2**63))
+        self._seed_sampling(draw_seed(rng))

@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-import torch
 from numpy.typing import ArrayLike
-from sklearn.base import clone
 
 from simulations.devices import check_device
+from simulations.estimators.momgan.parts import Parts
 from simulations.estimators.momgan.planning.plan import check_stack_memory
+from simulations.estimators.plugins import name_of
+from simulations.estimators.protocol import unfitted_copy
 from simulations.estimators.timing import seconds_for_steps
 from simulations.validation import Array
 
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 # A caption lists any other option that is set as "name = value".
 _IN_WORDS = {
     "blocks", "outliers", "screen", "snap", "partition", "critic", "bounded", "support", "frame",
-    "latent_dim", "fixed_latents", "device", "random_state",
+    "latent_dim", "fixed_latents", "aggregator", "generator", "callback", "progress", "device",
+    "random_state",
 }  # fmt: skip
 _SYMBOLS = {"radius": "r", "spectral_bound": "M"}
 
@@ -49,12 +51,9 @@ class InStudies:
         MoMGAN
             An unfitted copy.
         """
-        adapted = type(self)(**self.get_params(deep=False))
-        # A subclass may read attributes that are no options.
-        vars(adapted).update({k: v for k, v in vars(self).items() if k == k.strip("_")})
         frame = "box" if self.frame == "auto" else self.frame
         snap = False if self.snap == "auto" else self.snap
-        return adapted.set_params(frame=frame, snap=snap, random_state=None)
+        return unfitted_copy(self, frame=frame, snap=snap, progress=False, random_state=None)
 
     def check_can_fit(self: Any, X: Array, stack_width: int) -> None:
         """Raise a ValueError for settings that a fit would refuse. Nothing is trained.
@@ -66,7 +65,9 @@ class InStudies:
         stack_width : int
             How many fits train side by side.
         """
-        check_stack_memory(self.plan(X)[0], len(X), X.shape[1], stack_width)
+        check_stack_memory(
+            self.plan(X)[0], Parts.of(self._options()), len(X), X.shape[1], stack_width
+        )
 
     def check_device(self: Any) -> None:
         """Raise a ValueError if torch cannot use the estimator's `device` on this machine."""
@@ -78,10 +79,9 @@ class InStudies:
         Returns
         -------
         bool
-            False if a network is the user's own torch module.
+            False if it has a module or a callback of the user's.
         """
-        options = self.get_params(deep=False).values()
-        return not any(isinstance(option, torch.nn.Module) for option in options)
+        return self.callback is None and not Parts.of(self._options()).needs_autograd
 
     @staticmethod
     def fit_side_by_side(estimators: Sequence[Any], data: Sequence[Array]) -> list[bool]:
@@ -121,7 +121,7 @@ class InStudies:
         """
 
         def train(steps: int) -> None:
-            stack = [clone(self).set_params(steps=steps) for _ in range(stack_width)]
+            stack = [unfitted_copy(self, steps=steps, callback=None) for _ in range(stack_width)]
             self.fit_side_by_side(stack, [X] * stack_width)
 
         seconds = seconds_for_steps(train, self.plan(X)[0].steps)
@@ -164,7 +164,8 @@ class InStudies:
             K, the critic and the frame that it used.
         """
         used = self.settings_
-        return f"K = {used.blocks}, {used.critic} critic, {used.frame} frame"
+        rule = "" if used.aggregator == "median" else f", {used.aggregator} aggregator"
+        return f"K = {used.blocks}{rule}, {used.critic} critic, {used.frame} frame"
 
     def review(self: Any, X: ArrayLike) -> FitReview:
         """Compare the fit with the bulk of its data, as `review_fit` does.
@@ -192,14 +193,17 @@ def _on_defence(gan: Any) -> list[str]:
         parts.append(f"told outliers = {_of_n(gan.outliers)}")
     if is_plain:
         return [*parts, "no median, no screening"]
-    return [*parts, "screening and the median" if gan.screen else "the median alone, no screening"]
+    rule = "the median" if (name := name_of(gan.aggregator)) == "median" else f"{name} aggregator"
+    return [*parts, f"screening and {rule}" if gan.screen else f"{rule} alone, no screening"]
 
 
 def _on_networks(gan: Any) -> list[str]:
-    parts = [f"{gan.critic} critic ({'bounded' if gan.bounded else 'unbounded'})"]
+    parts = [f"{name_of(gan.critic)} critic ({'bounded' if gan.bounded else 'unbounded'})"]
     is_cube = gan.support is not None and all(np.all(np.equal(gan.support[i], i)) for i in (0, 1))
     held = "the cube" if is_cube else "a box"
     parts.append("free generator" if gan.support is None else f"generator held in {held}")
+    if gan.generator is not None:
+        parts.append(f"{name_of(gan.generator)} as generator")
     if gan.frame == "quantile":
         parts.append("quantile frame")
     if gan.snap is True:

@@ -1,5 +1,6 @@
 """Opens the fitted model of one run of a study."""
 
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,15 +21,18 @@ _OF_A_FIT = ["method", "target", "contamination", "p", "n", "seed"]
 _MOST_LISTED = 12
 
 
-def load_model(folder: str | PathLike[str], kind: type | None = None, /, **choices: Any) -> Any:
+def load_model(
+    folder: str | PathLike[str], kind: Callable[..., Any] | None = None, /, **choices: Any
+) -> Any:
     """Open a model that a study kept, as it was when its fit ended.
 
     Parameters
     ----------
     folder : str or path
         The folder of a study that ran with `keep_models=True`.
-    kind : type, optional
-        The estimator's class, whose `load` opens the file. Give it if the class is your own.
+    kind : type or callable, optional
+        The estimator's class, whose `load` opens the file, or a function that opens it. Give one if
+        the class, or the generator in it, is your own.
     **choices
         Values in the study's `runs` table that leave one fit: `method`, `target`, `contamination`,
         `p`, `n`, `seed` or a swept setting. What does not vary may be left out.
@@ -92,8 +96,10 @@ def _listed(column: pd.Series) -> str:
     return ", ".join(map(repr, values[:_MOST_LISTED])) + ", …" * (len(values) > _MOST_LISTED)
 
 
-def _loader(method: Piece, kind: type | None) -> Any:
+def _loader(method: Piece, kind: Callable[..., Any] | None) -> Any:
     """A folder can name a shipped class only, so that opening one never runs its code."""
+    if callable(kind) and not isinstance(kind, type):
+        return kind
     shipped = {piece.name: piece for piece in PIECES if piece.kind == "estimator"}
     if kind is None and method.shipped_as not in shipped:
         raise ValueError(

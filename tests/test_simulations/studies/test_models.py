@@ -154,13 +154,13 @@ def test_a_model_that_cannot_be_opened_is_explained(tmp_path, kind, choices, mes
         sim.load_model(tmp_path, kind, **choices)
 
 
-def test_the_command_keeps_models(tmp_path, capsys):
+def test_the_command_keeps_models(tmp_path):
     (tmp_path / "s.toml").write_text(
         'n = 32\nseeds = 1\ntargets.u = {type = "Uniform", p = 1}\n'
         'methods.gan = {type = "MoMGAN", steps = 2}\nmethods.mean.type = "SampleMean"'
     )
     command = ["study", str(tmp_path / "s.toml"), "--out", str(tmp_path), "--workers", "1"]
     assert main([*command, "--keep-models"]) == 0
-    assert "momgan: no model of 'mean' is kept" in capsys.readouterr().err
+    assert sim.load_model(tmp_path, method="mean").location_ == pytest.approx(0.5, abs=0.2)
     assert sim.load_model(tmp_path, method="gan").settings_.steps == 2
     assert main([*command, "--keep-models", "--collect"]) == 2
