@@ -24,9 +24,11 @@ app = App(
 _RUNNING, _READING = Running(), Reading()
 
 if TYPE_CHECKING:
-    Method = str
+    Method = Critic = Aggregator = str
 else:
     Method = Literal[*registry.by_word("estimator")]
+    Critic = Literal[*registry.by_word("critic")]
+    Aggregator = Literal[*registry.by_word("aggregator")]
 
 
 @app.command
@@ -122,7 +124,8 @@ def fit(
     support: tuple[float, float] | None = None,
     no_screen: bool = False,
     blocks: int | Literal["auto"] | None = None,
-    critic: Literal["ridge", "deep", "clipped"] | None = None,
+    critic: Critic | None = None,
+    aggregator: Aggregator | None = None,
     divergence: Literal["js", "kl", "hellinger", "tv"] | None = None,
     discriminator: str | None = None,
     scatter: Literal["full", "identity"] | None = None,
@@ -154,6 +157,8 @@ def fit(
         K of a MoM-GAN. Default: auto, which follows --outliers or the data.
     critic
         The critic of a MoM-GAN or WGAN; clipped is the paper's Algorithm 1. Default: ridge.
+    aggregator
+        What a MoM-GAN takes of its blocks' scores. Default: median.
     divergence
         The divergence of fgan. Default: js.
     discriminator
@@ -182,6 +187,7 @@ def fit(
         "screen": False if no_screen else None,
         "blocks": blocks,
         "critic": critic,
+        "aggregator": aggregator,
         "divergence": divergence,
         "discriminator": discriminator,
         "scatter": scatter,

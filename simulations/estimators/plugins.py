@@ -59,6 +59,12 @@ def name_of(option: Any) -> str:
     return f"{word} ({', '.join(changed)})" if changed else word
 
 
+def titled(option: Any, role: str) -> str:
+    """As "deep critic", or "own Critic" where the name says the role already."""
+    name = name_of(option)
+    return name if name.lower().endswith(role) else f"{name} {role}"
+
+
 def as_stored(option: Any) -> Any:
     """What a model's file keeps of an option. Of the user's code it keeps only the name."""
     if word := _shipped_word(option):

@@ -1,5 +1,7 @@
 """How `MoMGAN` describes itself to a study, and to `momgan fit`."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -9,7 +11,7 @@ from numpy.typing import ArrayLike
 from simulations.devices import check_device
 from simulations.estimators.momgan.parts import Parts
 from simulations.estimators.momgan.planning.plan import check_stack_memory
-from simulations.estimators.plugins import name_of
+from simulations.estimators.plugins import name_of, titled
 from simulations.estimators.protocol import unfitted_copy
 from simulations.estimators.timing import seconds_for_steps
 from simulations.validation import Array
@@ -193,17 +195,21 @@ def _on_defence(gan: Any) -> list[str]:
         parts.append(f"told outliers = {_of_n(gan.outliers)}")
     if is_plain:
         return [*parts, "no median, no screening"]
-    rule = "the median" if (name := name_of(gan.aggregator)) == "median" else f"{name} aggregator"
+    rule = (
+        "the median"
+        if name_of(gan.aggregator) == "median"
+        else titled(gan.aggregator, "aggregator")
+    )
     return [*parts, f"screening and {rule}" if gan.screen else f"{rule} alone, no screening"]
 
 
 def _on_networks(gan: Any) -> list[str]:
-    parts = [f"{name_of(gan.critic)} critic ({'bounded' if gan.bounded else 'unbounded'})"]
+    parts = [f"{titled(gan.critic, 'critic')} ({'bounded' if gan.bounded else 'unbounded'})"]
     is_cube = gan.support is not None and all(np.all(np.equal(gan.support[i], i)) for i in (0, 1))
     held = "the cube" if is_cube else "a box"
     parts.append("free generator" if gan.support is None else f"generator held in {held}")
     if gan.generator is not None:
-        parts.append(f"{name_of(gan.generator)} as generator")
+        parts.append(titled(gan.generator, "generator"))
     if gan.frame == "quantile":
         parts.append("quantile frame")
     if gan.snap is True:

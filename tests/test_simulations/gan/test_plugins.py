@@ -1,6 +1,7 @@
 """A user's modules, critics and callbacks in a fit, and what the fit shows of itself."""
 
 import copy
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -216,3 +217,24 @@ def test_an_image_fit_has_a_history_that_survives_checkpoints_and_files(tmp_path
     pd.testing.assert_frame_equal(loaded.history_, whole.history_)
     assert loaded.sample(2, 0).tolist() == whole.sample(2, 0).tolist()
     assert fit("mean", **stored).sample(2, 0).tolist() != whole.sample(2, 0).tolist()
+
+
+def test_plugins_in_a_study_give_the_same_runs_on_workers_and_keep_their_models(tmp_path):
+    def lowest(scores):
+        return torch.zeros_like(scores).scatter(-1, scores.argmin(-1, keepdim=True), 1)
+
+    methods = {
+        "modules": sim.MoMGAN(critic=critic, generator=generator, steps=3),
+        "function": sim.MoMGAN(aggregator=lowest, steps=3),
+    }
+    metrics = {"mean": lambda gan, *_: gan.sample(9).mean()}
+    study = sim.Study(targets=TARGET, methods=methods, n=32, seeds=2, b=(), metrics=metrics)
+    alone, spread = sim.run_study(study), sim.run_study(study, tmp_path, 2, keep_models=True)
+    assert alone.runs.equals(spread.runs)
+    assert alone.runs.error.is_unique
+    first, second = (piece.summary for piece in alone.description.pieces["method"])
+    assert "own critic (unbounded), free generator, own generator" in first
+    assert "screening and own lowest aggregator" in second
+    opener = functools.partial(sim.MoMGAN.load, generator=generator)
+    kept = sim.load_model(tmp_path, opener, method="modules", seed=1)
+    assert kept.sample(9).mean() == alone.runs.error[1]
