@@ -48,7 +48,7 @@ benchmarks: $(VENV)/.peers-installed
 	$(BIN)/python benchmarks/everything.py $(ARGS)
 
 measurements: $(VENV)/.peers-installed
-	for script in speed formulas measure accuracy dimensions outliers blocks clipping tables studies \
+	for script in speed formulas measure accuracy dimensions outliers blocks plugins clipping tables studies \
 		transport huber huber_limits halfspace; do $(BIN)/python benchmarks/$$script.py || exit; done
 
 docs: $(VENV)/.installed
