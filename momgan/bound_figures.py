@@ -29,7 +29,7 @@ def save_bound_figures(forms: Mapping[str, Bound], setting: bounds.Setting, out:
     drawings: dict[str, tuple[Callable[..., object], Any, dict[str, Any]]] = {
         "terms": (figures.terms_plot, terms, {"n": over_n.n, "total": terms.value, **terms.terms}),
         "bounds": (figures.bounds_plot, by_n, {"n": over_n.n, **values, "trivial": terms.trivial}),
-        "probability": (figures.probability_plot, by_k, {"K": counts, **stated}),
+        "probability": (figures.probability_plot, by_k, {"K": counts.astype(int), **stated}),
         "dominance": (
             figures.dominance_plot,
             dominance,

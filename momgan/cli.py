@@ -24,7 +24,9 @@ app = App(
 _RUNNING, _READING = Running(), Reading()
 
 if TYPE_CHECKING:
-    Method = Critic = Aggregator = str
+    Method = str
+    Critic = str
+    Aggregator = str
 else:
     Method = Literal[*registry.by_word("estimator")]
     Critic = Literal[*registry.by_word("critic")]

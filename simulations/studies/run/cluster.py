@@ -19,7 +19,7 @@ ANSWER_SECONDS = 30
 WORKER_SECONDS = 30
 """How long a cluster may be without workers, unless it has asked a batch system for some."""
 _POLL_SECONDS, _PAUSE_SECONDS = 1, 0.01
-_VERSION_SECONDS = 5
+_BRIEF_SECONDS = 5
 _FEWEST_SUBMITTED = 8
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -122,7 +122,7 @@ class Cluster:
             self._checked |= threads.keys()
             # A worker that has just died never answers. Each task checks its own worker as well.
             with suppress(ConnectionError):
-                found = self._ask(self._client.get_versions, seconds=_VERSION_SECONDS)["workers"]
+                found = self._ask(self._client.get_versions, seconds=_BRIEF_SECONDS)["workers"]
                 for address, versions in found.items():
                     _check_python(versions["packages"]["python"], sys.version_info[:2], address)
         if threads or getattr(self._client.cluster, "plan", None):
@@ -160,7 +160,7 @@ def _lost_scheduler(cause: object) -> ConnectionError:
 
 def _close(client: Any) -> None:
     with suppress(OSError):
-        client.close(timeout=ANSWER_SECONDS)
+        client.close(timeout=_BRIEF_SECONDS)
 
 
 def _check_python(version: str, needed: tuple[int, int], worker: str) -> None:

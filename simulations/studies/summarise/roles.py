@@ -1,8 +1,11 @@
 """What each curve of a study is, so that no figure has to read that from a label."""
 
+from typing import TYPE_CHECKING
+
 import pandas as pd
 
-from simulations.studies.define.description import Description
+if TYPE_CHECKING:  # It loads torch, which the figures of a bound do without.
+    from simulations.studies.define.description import Description
 
 ROLES = ["is_reference", "is_surrogate", "is_refined"]
 

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 import simulations as sim
-from simulations.estimators.momgan import estimator
+from simulations.estimators.momgan.training import stacking
 
 LINE = sim.BetaMixture(1)
 CLEAN = LINE.sample(1024, 0)
@@ -54,16 +54,17 @@ def test_sorted_rows_do_not_mislead_fixed_blocks(relative_error):
     assert relative_error(sim.MoMGAN(5, partition="fixed"), np.sort(CLEAN, axis=0)) < 2
 
 
-def test_the_median_also_resists_outliers_inside_the_frame():
-    points = np.random.default_rng(0).uniform(0, 0.1, (200, 1))
-    points[:5] = 1
+def test_outliers_inside_the_support_are_copied_by_a_wgan_and_not_by_the_default():
+    points = np.random.default_rng(0).uniform(0, 0.5, (400, 1))
+    points[:20] = 0.75
 
-    def share_near_outliers(blocks):
-        gan = sim.MoMGAN(blocks, screen=False, support=(0, 1), random_state=0).fit(points)
-        return (gan.sobol(2**14) > 0.5).mean()
+    def shares_near_outliers(blocks):
+        gans = [sim.MoMGAN(blocks, support=(0, 1), random_state=seed) for seed in range(8)]
+        sim.fit_stack(gans, [points] * 8)
+        return np.array([(gan.sobol(2**14) > 0.625).mean() for gan in gans])
 
-    assert share_near_outliers(1) == pytest.approx(0.025, rel=0.2)
-    assert share_near_outliers(41) < 0.01
+    assert shares_near_outliers(1) == pytest.approx(0.05, rel=0.2)
+    assert shares_near_outliers(81).max() < 0.005
 
 
 def test_learns_a_density_that_oscillates_along_a_diagonal():
@@ -150,8 +151,8 @@ def test_a_replica_does_not_depend_on_its_neighbours(critic, screen, counts):
 
 @pytest.mark.parametrize("critic", ["ridge", "deep", "clipped"])
 def test_members_that_differ_in_k_share_one_stack(critic, monkeypatch):
-    stacks, train = [], estimator.train
-    monkeypatch.setattr(estimator, "train", lambda *given: stacks.append(1) or train(*given))
+    stacks, train = [], stacking.train
+    monkeypatch.setattr(stacking, "train", lambda *given: stacks.append(1) or train(*given))
     gans = [sim.MoMGAN(K, critic=critic, frame="box", steps=2) for K in (21, 1, 600, 77, "auto")]
     assert all(sim.fit_stack(gans, [SPOILT] * len(gans)))
     assert len(stacks) == 1

@@ -1,5 +1,6 @@
 """Estimators that end their process, and clusters that fail."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -146,3 +147,14 @@ def test_a_cluster_names_the_deadly_method_and_reads_inputs_where_they_are(tmp_p
         study = study_of({"Good": methods["Good"]}, n=8, seeds=1)
         sim.run_study(study, tmp_path, progress=lambda *n: seen.append(n), cluster=cluster)
     assert seen == [(1, 1)]
+
+
+def test_workers_that_were_killed_or_grew_between_tasks_do_not_stop_the_next_study():
+    def grow(_):
+        sys.modules["numpy"].ballast = b"x" * 2**29
+
+    assert sim.run_study(study_of({"m": doing(grow)}), workers=2).missing == 0
+    for child in multiprocessing.active_children():
+        child.terminate()
+        child.join()
+    assert sim.run_study(study_of({"m": doing(len)}), workers=2).missing == 0
