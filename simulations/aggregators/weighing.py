@@ -27,7 +27,16 @@ class Aggregator(Protocol):
 
 
 def chooses_one(aggregator: Aggregator) -> bool:
-    return hasattr(aggregator, "choose")
+    return own_method(aggregator, "choose") is not None
+
+
+def own_method(aggregator: Aggregator, name: str) -> Any:
+    """An inherited method speaks for the parent's weights, not for those of a new `__call__`."""
+    for owner in aggregator, *type(aggregator).__mro__:
+        defined = getattr(owner, "__dict__", {})
+        if name in defined or "__call__" in defined:
+            return getattr(aggregator, name) if name in defined else None
+    return None
 
 
 class Weigher:
@@ -63,8 +72,19 @@ def rehearse(aggregator: Aggregator, blocks: int) -> Tensor:
     source = torch.Generator().manual_seed(0)
     scores = torch.randn(4, blocks, generator=source, dtype=torch.float32)
     scores[1:] = scores[1:] ** 3 + 5 * torch.arange(3)[:, None]
-    weights = Weigher(aggregator, [blocks]).weights(scores.clone())
-    _check_weights(Weigher(aggregator, [blocks]).weights(0 * scores), 0 * scores)
+
+    def weighed(scores: Tensor) -> Tensor:
+        with torch.random.fork_rng([]):
+            torch.default_generator.manual_seed(0)
+            return Weigher(aggregator, [blocks]).weights(scores.clone())
+
+    weights = weighed(scores)
+    weighed(0 * scores)
+    if not torch.allclose(weighed(torch.cat([scores[:1], 1 - 9 * scores[1:]]))[0], weights[0]):
+        raise ValueError(
+            "an aggregator must weight each fit's scores by themselves, but those of one changed "
+            "with the others'; work along the last axis, as in `scores.median(-1, keepdim=True)`"
+        )
     return weights
 
 

@@ -32,6 +32,11 @@ class CleanSample:
     takes_clean_data: ClassVar = True
     fits_instantly: ClassVar = True
 
+    def __init_subclass__(cls) -> None:
+        # With a `sample` of its own it is another law than its points, and is measured as that.
+        if "sample" in vars(cls) and "__array__" not in vars(cls):
+            setattr(cls, "__array__", property())  # noqa: B010
+
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Keep the rows.
 
@@ -63,7 +68,7 @@ class CleanSample:
         ndarray, shape (count, p)
             Rows of the data.
         """
-        points, count = np.asarray(self), whole_number("count", count, least=0)
+        points, count = CleanSample.__array__(self), whole_number("count", count, least=0)
         return points[np.resize(self._rng.permutation(len(points)), count)]
 
     def caption(self) -> str:

@@ -48,8 +48,8 @@ class TrainingStep:
     values : mapping of str to float
         This step's row of `history_`, such as its "objective".
     sample : callable
-        Gives that many points of the generator as it now is, in the data's own coordinates. It
-        leaves the training as it is.
+        Gives that many points of the generator as it is at this step, in the data's own
+        coordinates. It leaves the training as it is.
     """
 
     step: int
@@ -80,7 +80,9 @@ def call_back(
     """Add any numbers that the callback gives to `row`, and say whether it asks to stop."""
     answer = callback and callback(TrainingStep(int(row["step"]), steps, dict(row), sample))
     if isinstance(answer, Mapping):
-        for name, value in answer.items():
+        added: Mapping[Any, Any] = answer
+        for name, given in added.items():
+            value = given.item() if getattr(given, "shape", None) == () else given
             if name in row or not isinstance(name, str) or not isinstance(value, Real):
                 raise ValueError(
                     f"a callback may add numbers under new names, got {name!r}: {value!r}"

@@ -19,7 +19,12 @@ _OWN = "own "
 
 
 def check_is_code(kind: str, word: str) -> None:
-    """Refuse what stands for the user's code in a loaded model."""
+    """Refuse text that stands for the user's code, as in a loaded model or a study file."""
+    if ":" in word:
+        raise ValueError(
+            f"{kind} must be the code itself, got the text {word!r}; in a study file, write "
+            f'{kind} = {{ function = "{word}" }}'
+        )
     if word.startswith(_OWN):
         raise ValueError(
             f"this model was trained with your {word}, which its file cannot hold; to fit it "

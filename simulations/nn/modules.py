@@ -40,7 +40,19 @@ def built_module(role: str, given: Any, p: int) -> nn.Module:
             f"{role} must be a torch.nn.Module, or a class or function that makes one from the "
             f"number of columns p, got {given!r}"
         )
-    return copy.deepcopy(module).to("cpu", torch.float32)
+    # A function may hand out one module again and again.
+    return copy_of_module(module).to("cpu", torch.float32)
+
+
+def copy_of_module(module: nn.Module) -> nn.Module:
+    """Weight and spectral norms keep a computed weight, which `deepcopy` by itself refuses."""
+    computed = {
+        id(value): value.detach().clone()
+        for layer in module.modules()
+        for value in vars(layer).values()
+        if isinstance(value, Tensor) and not value.is_leaf
+    }
+    return copy.deepcopy(module, computed)
 
 
 def output_width(role: str, module: nn.Module, inputs: int, advice: str = "") -> int:
@@ -100,7 +112,7 @@ class ModuleNetwork:
 
     def snapshot(self, replica: int) -> nn.Module:
         """A copy on the CPU, ready to be evaluated."""
-        kept = copy.deepcopy(self.module).cpu().eval()
+        kept = copy_of_module(self.module).cpu().eval()
         for own in kept.parameters():
             own.data = own.data.clone()
         return kept

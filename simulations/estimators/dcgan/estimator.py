@@ -186,9 +186,13 @@ class ImageGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
         return self
 
     def _train(self, trainer: Trainer, file: Path | None) -> None:
-        def sample(count: int) -> Array:
-            generator = copy.deepcopy(trainer.generator).cpu().eval()
-            return _images(generator, count, random_generator(0))
+        def is_stopped() -> bool:
+            now = copy.deepcopy(trainer.generator).cpu().eval()
+
+            def sample(count: int) -> Array:
+                return _images(now, count, random_generator(0))
+
+            return call_back(self.callback, trainer.history[-1], steps, sample)
 
         stored_at, steps = time.monotonic(), trainer.settings.steps
         with progress_bar(steps, self.progress) as advance:
@@ -196,8 +200,7 @@ class ImageGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
                 if not trainer.step():
                     raise diverged(history_frame(trainer.history))
                 advance(trainer.steps_done)
-                is_new = is_recorded(trainer.steps_done, steps)
-                if is_new and call_back(self.callback, trainer.history[-1], steps, sample):
+                if self.callback and is_recorded(trainer.steps_done, steps) and is_stopped():
                     break
                 is_due = time.monotonic() - stored_at >= self.checkpoint_seconds
                 if file and (trainer.is_done or is_due):

@@ -46,6 +46,10 @@ from simulations.validation import (
 Blocks = int | Literal["auto"] | Callable[[int], float]
 
 _PLUGINS = "critic", "aggregator", "generator"
+_SAVED = {
+    "settings_", "frame_", "snapping_", "outliers_", "history_", "generator_", "generator_layers_",
+    "critic_", "critic_layers_", "n_features_in_", "feature_names_in_",
+}  # fmt: skip
 
 
 class MoMGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
@@ -358,7 +362,13 @@ class MoMGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
             The file, which is replaced.
         """
         check_is_fitted(self)
-        parameters = self._options() | {"device": str(self.device), "callback": None}
+        if unknown := sorted(name for name in vars(self).keys() - _SAVED if name.endswith("_")):
+            raise ValueError(
+                f"a {type(self).__name__} needs its own `save` and `load`, as the file of a MoMGAN "
+                f"has no place for {', '.join(unknown)}"
+            )
+        parameters = self.get_params(deep=False) | self._options()
+        parameters |= {"device": str(self.device), "callback": None}
         parameters |= {name: as_stored(parameters[name]) for name in _PLUGINS}
         if not isinstance(self.random_state, Integral):
             parameters["random_state"] = None
@@ -407,7 +417,11 @@ class MoMGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
         given = header.parameters
         for kind in "critic", "aggregator":
             given[kind] = from_stored(kind, given.get(kind, "median"))
-        gan = cls(**given | {role: own for role, own in modules.items() if own is not None})
+        given |= {role: own for role, own in modules.items() if own is not None}
+        # A subclass may take other arguments than these.
+        gan = cls(**{name: given[name] for name in cls._get_param_names() if name in given})
+        for name, value in given.items():
+            setattr(gan, name, value)
         gan.support = given["support"] and tuple(given["support"])
         gan._adopt(trained, plan, 0, header.columns)
         gan._sampling_rng.bit_generator.state = header.sampling_state

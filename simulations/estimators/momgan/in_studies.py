@@ -31,7 +31,9 @@ _SYMBOLS = {"radius": "r", "spectral_bound": "M"}
 class InStudies:
     """The hooks of `simulations.estimators.protocol`."""
 
-    presets: ClassVar = {"wgan": {"blocks": 1, "outliers": None, "screen": True}}
+    presets: ClassVar = {
+        "wgan": {"blocks": 1, "outliers": None, "screen": True, "aggregator": "median"}
+    }
 
     def estimated_attributes(self) -> tuple[str, ...]:
         """Name the parameters that `fit` estimates. A study refuses a metric of any other.

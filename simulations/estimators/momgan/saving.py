@@ -10,12 +10,13 @@ import torch
 from pydantic import BaseModel
 from torch import nn
 
+from simulations.data.sobol import sobol_points
 from simulations.estimators.history import history_arrays, stored_history
 from simulations.estimators.momgan.planning.frame import BoxFrame, Frame, QuantileFrame
 from simulations.estimators.momgan.planning.plan import Plan
 from simulations.estimators.momgan.planning.snapping import Snapping
 from simulations.estimators.momgan.settings import Settings
-from simulations.estimators.momgan.training.generator import arrays_of
+from simulations.estimators.momgan.training.generator import arrays_of, generate
 from simulations.estimators.momgan.training.trainer import Trained
 from simulations.io.array_files import read_arrays, write_arrays
 from simulations.nn.modules import built_module, seeded_torch
@@ -37,6 +38,8 @@ def write_model(path: str | PathLike[str], header: Header, trained: Trained, pla
         arrays |= {f"{name}.{field.name}": getattr(part, field.name) for field in fields(part)}
     for role, network in ("generator", trained.generator), ("critic", trained.critic):
         arrays |= {f"{role}.{name}": array for name, array in arrays_of(network).items()}
+    if isinstance(trained.generator, nn.Module):
+        arrays["probe"] = _probe(trained.generator, plan)
     write_arrays(path, header, arrays | history_arrays(trained.history))
 
 
@@ -71,10 +74,26 @@ def read_model(
     if trained.generator is None:
         raise ValueError(
             f"{str(path)!r} holds the weights of your {header.settings.generator} but not its "
-            "code; give the module, or what makes it, as `generator`"
+            "code; give the module, or what makes it, as in `MoMGAN.load(path, generator=Mine)`. "
+            "`load_model` takes that as `functools.partial(MoMGAN.load, generator=Mine)`"
         )
     frame = part("frame", _FRAMES[header.settings.frame])
-    return header, trained, Plan(header.settings, frame, snapping, set_aside)
+    plan = Plan(header.settings, frame, snapping, set_aside)
+    if "probe" in arrays and not np.allclose(
+        _probe(trained.generator, plan), arrays["probe"], atol=1e-3
+    ):
+        raise ValueError(
+            "the generator must be the module that was saved: this one takes its weights, but "
+            "gives other points"
+        )
+    return header, trained, plan
+
+
+def _probe(generator: Any, plan: Plan) -> Any:
+    """A few of its points, by which the same module is known again."""
+    return generate(
+        generator, plan.settings, plan.frame, sobol_points(16, plan.settings.latent_dim)
+    )
 
 
 def _filled_module(role: str, given: Any, p: int, state: dict[str, Any]) -> nn.Module:

@@ -14,20 +14,37 @@ _TOTAL = re.compile(
     r"(?i)(grand |sub-?)?(totals?|totale?|totaal)|sum|summe|somme|suma|gesamt(summe)?|insgesamt|Σ"
 )
 _OTHER_SUMMARY = re.compile(r"(?i)all|mean|average|avg|median|overall|(total|sum)\b.*|.*\btotal")
+# Alone, these may well be names, such as a state's or a person's.
+_STATISTIC = re.compile(
+    r"(?i)count|n|sd|std|st\.? ?dev\.?|std\.? ?dev\.?|standard (deviation|error)|sem?|var(iance)?"
+    r"|min(imum)?|max(imum)?|range|iqr|mad|cv|q[1-3]|\d+(\.\d+)? ?%"
+)
 _LEAST_CHANCE = 1e-3
 _ROWS_FOR_DIGITS = 200
 _POWERS = 10.0 ** np.arange(15, -16, -1)
 
 
 def labelled_rows(words: Iterable[NDArray[Any]], count: int) -> Mask:
-    """Rows that some column of text calls a total, and a last row that it calls another summary."""
+    """Rows that some column of text calls a total, and the summaries at either end of it."""
     labelled = np.zeros(count, dtype=bool)
     for column in words:
         for label in filter(lambda word: _TOTAL.fullmatch(word.rstrip(":")), set(column)):
             labelled |= column == label
-        if _OTHER_SUMMARY.fullmatch(column[-1].rstrip(":")) and (column == column[-1]).sum() == 1:
-            labelled[-1] = True
+        labelled[: _leading_summaries(column)] = True
+        labelled[count - _leading_summaries(column[::-1]) :] = True
     return labelled
+
+
+def _leading_summaries(column: NDArray[Any]) -> int:
+    """How many rows at the start have labels such as "mean" and "sd", each used only once."""
+    surely: list[bool] = []
+    for label in column:
+        word = label.rstrip(":")
+        is_sure = bool(_TOTAL.fullmatch(word) or _OTHER_SUMMARY.fullmatch(word))
+        if not (is_sure or _STATISTIC.fullmatch(word)) or (column == label).sum() > 1:
+            return len(surely) if any(surely) or {*column[: len(surely)]} >= {"min", "max"} else 0
+        surely.append(is_sure)
+    return 0  # A table of nothing but summaries is what the user wants read.
 
 
 def sums_a_column(values: Array) -> bool:

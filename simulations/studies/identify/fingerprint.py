@@ -159,7 +159,10 @@ class Fingerprint:
             self._visit(*thing, *thing.values())
         elif type(thing) in (set, frozenset):
             self._visit(*sorted(thing, key=lambda member: Fingerprint(member).digest))
+        elif torch.nn.parameter.is_lazy(thing):
+            self._note("a weight that has no shape yet")
         elif isinstance(thing, torch.Tensor):
+            self._note(thing.requires_grad)
             self._visit(str(thing.dtype), thing.detach().cpu().to_dense().to(torch.cdouble).numpy())
         elif type(thing) is np.ndarray and not thing.dtype.hasobject:
             self._note(thing.dtype.str, thing.shape)

@@ -1,5 +1,6 @@
 """Keeps one run of a user's code from depending on another, or on the process that it is in."""
 
+import copy
 import functools
 import io
 import pickle
@@ -12,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.nn.utils.parametrize import is_parametrized
 
 RANDOM_TYPES = np.random.Generator, np.random.RandomState, random.Random, torch.Generator
 _GLOBAL_STATE = threading.RLock()
@@ -106,6 +108,9 @@ class _Copier(pickle.Pickler):
         is_in_graph = isinstance(thing, torch.Tensor) and not thing.is_leaf
         if isinstance(thing, _UNCOPIED) or is_in_graph:
             self.kept[id(thing)] = thing
+        elif isinstance(thing, torch.nn.Module) and is_parametrized(thing):
+            # torch lets such a layer be copied, but not pickled.
+            self.kept.setdefault(id(thing), copy.deepcopy(thing))
         return id(thing) if id(thing) in self.kept else None
 
 

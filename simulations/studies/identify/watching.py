@@ -26,6 +26,7 @@ _HOUSEKEEPING = {
 }  # fmt: skip
 _SYSTEM_FOLDERS = "/proc/", "/sys/", "/dev/"
 _PROBES = {"exists", "isfile", "isdir", "is_file", "is_dir"}
+_UNAUDITED_READERS = {"getsize", "stat", "getline", "getlines"}
 _LISTINGS = {"os.listdir", "os.scandir"}
 _HANDOVERS = {"subprocess.Popen": 1, "os.system": 0, "sqlite3.connect": 0, "ctypes.dlopen": 0}
 _EVENTS = {"open", *_LISTINGS, *_HANDOVERS}
@@ -33,6 +34,7 @@ _WRITING = os.O_WRONLY | os.O_RDWR
 _SPARE_MONITORING_IDS = 4, 3, 2
 _LONGEST_PATH = 4096
 
+_ENVIRONMENTS: list[Any] = [os.environ, getattr(os, "environb", os.environ)]
 _watches: list[Watch] = []
 
 
@@ -109,12 +111,14 @@ def watching(code: Collection[types.CodeType], ignored: Collection[str]) -> Iter
     _install_audit_hook()
     watch, environment = Watch(ignored), type(os.environ)
     _watches.append(watch)
-    os.environ.__class__ = _WatchedEnvironment
+    for view in _ENVIRONMENTS:
+        view.__class__ = _WatchedEnvironment
     try:
         with _watching_calls(code):
             yield watch
     finally:
-        os.environ.__class__ = environment
+        for view in _ENVIRONMENTS:
+            view.__class__ = environment
         _watches.remove(watch)
 
 
@@ -125,7 +129,7 @@ def _note(kind: str, subject: Any, caller: types.FrameType | None = None) -> Non
 
 class _WatchedEnvironment(os._Environ):  # type: ignore[type-arg]
     def __getitem__(self, name: str) -> Any:
-        _note("variable", name, sys._getframe(1))
+        _note("variable", os.fsdecode(name), sys._getframe(1))
         return super().__getitem__(name)
 
 
@@ -171,13 +175,16 @@ def _watching_calls(code: Collection[types.CodeType]) -> Iterator[None]:
 
 
 def _on_call(_code: types.CodeType, _offset: int, function: Any, first: Any) -> Any:
-    if not isinstance(first, str | os.PathLike):
+    is_list = type(first) in (list, tuple) and first and isinstance(first[0], str | os.PathLike)
+    if not (is_list or isinstance(first, str | os.PathLike)):
         return sys.monitoring.DISABLE  # So a user's inner loop keeps its speed.
     package = str(getattr(function, "__module__", None) or "builtins").partition(".")[0]
-    if getattr(function, "__name__", "").removeprefix("_path_") in _PROBES:
+    name = getattr(function, "__name__", "").removeprefix("_path_")
+    if name in _PROBES:
         _note("presence", first)
-    elif package not in sys.stdlib_module_names:
-        _note("path", first)
+    elif name in _UNAUDITED_READERS or package not in sys.stdlib_module_names:
+        for path in first if is_list else [first]:
+            _note("path", path)
     return None
 
 

@@ -67,7 +67,10 @@ class _Worker:
         self._process.join(_POLL_SECONDS)
         status = self._process.exitcode or 0
         self.stop()
-        cause = signal.Signals(-status).name if status < 0 else f"it called exit({status})"
+        names = {-number: number.name for number in signal.Signals}
+        cause = names.get(
+            status, f"signal {-status}" if status < 0 else f"it called exit({status})"
+        )
         return Outcome(fatal=task.death(cause))
 
     def stop(self) -> None:

@@ -1,6 +1,7 @@
 """Opens the fitted model of one run of a study."""
 
 from collections.abc import Callable
+from numbers import Number
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import pandas as pd
 from simulations.estimators.protocol import hook
 from simulations.registry import PIECES
 from simulations.studies.define.description import Piece, Run
+from simulations.studies.define.sweep import text_of
 from simulations.studies.store.manifest import home_of
 from simulations.studies.store.models import Models
 from simulations.studies.store.records import Store
@@ -80,7 +82,8 @@ def _runs_of_one_fit(result: StudyResult, choices: dict[str, Any]) -> list[Run]:
     check_keys("load_model", choices, [*_OF_A_FIT, *swept], noun="choice")
     table = result.runs
     for column, value in choices.items():
-        if not (is_chosen := table[column].isin([value])).any():
+        shown = value if isinstance(value, Number | str) else text_of(value)
+        if not (is_chosen := table[column].astype(object).isin([shown])).any():
             raise ValueError(f"{column} must be one of {_listed(table[column])}, got {value!r}")
         table = table[is_chosen]
     if varied := [name for name in _OF_A_FIT if table[name].nunique() > 1]:

@@ -33,6 +33,13 @@ def critic(p):
     return network(p, 1, nn.Flatten(0))
 
 
+def steep_sigmoid():
+    """It spreads its points from the start."""
+    layer = nn.Linear(2, 2)
+    layer.load_state_dict({"weight": 5 * torch.eye(2), "bias": torch.zeros(2)})
+    return nn.Sequential(layer, nn.Sigmoid())
+
+
 def deep_and_smooth():
     """Its first output is all but one point."""
     hidden = [part for _ in range(2) for part in (nn.Linear(64, 64), nn.SiLU())]
@@ -78,6 +85,9 @@ def test_a_generator_that_already_spreads_its_points_keeps_its_start():
         ({"generator": network(2, 3)}, "must give the data's 2 column"),
         ({"generator": network(5, 2), "latent_dim": 3}, r"shape \(rows, 3\)"),
         ({"generator": network(2, 2, nn.Sigmoid())}, "no negative value"),
+        ({"generator": steep_sigmoid()}, "no negative value"),
+        ({"aggregator": lambda s: (-(s - s.median()).abs()).softmax(-1)}, "by themselves"),
+        ({"generator": "pieces:Net"}, "function = "),
         ({"generator": nn.Identity()}, "parameters to train"),
         ({"generator": "mlp"}, "torch.nn.Module"),
         ({"generator": generator, "generator_width": 8}, "no use for generator_width"),
@@ -90,7 +100,7 @@ def test_a_generator_that_already_spreads_its_points_keeps_its_start():
         ({"callback": lambda step: {"objective": 1}}, "new names"),
         ({"progress": "yes"}, "progress"),
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_bad_plugins_are_refused(options, message):
     with pytest.raises(ValueError, match=message):
@@ -110,6 +120,8 @@ def test_a_saved_model_takes_the_users_module_back(tmp_path):
         sim.MoMGAN.load(file)
     with pytest.raises(ValueError, match="the module that was saved"):
         sim.MoMGAN.load(file, generator=network(2, 2, width=8))
+    with pytest.raises(ValueError, match="gives other points"):
+        sim.MoMGAN.load(file, generator=network(2, 2, activation=nn.Tanh))
 
 
 def test_a_critic_owns_its_recipe_and_latents():
@@ -238,3 +250,104 @@ def test_plugins_in_a_study_give_the_same_runs_on_workers_and_keep_their_models(
     opener = functools.partial(sim.MoMGAN.load, generator=generator)
     kept = sim.load_model(tmp_path, opener, method="modules", seed=1)
     assert kept.sample(9).mean() == alone.runs.error[1]
+
+
+def test_a_generator_with_dropout_is_sampled_as_it_was_trained():
+    def dropping(p):
+        return nn.Sequential(nn.Linear(p, 32), nn.ReLU(), nn.Dropout(0.5), nn.Linear(32, p))
+
+    gan = sim.MoMGAN(generator=dropping, steps=600, random_state=0).fit(CLEAN)
+    assert sim.wasserstein(gan.sobol(4096), CLEAN) < 0.02
+
+
+def test_noise_in_the_users_code_follows_the_seed():
+    class Noisy(nn.Linear):
+        def forward(self, latents):
+            return super().forward(latents + 0.1 * torch.randn_like(latents))
+
+    def shaky(scores):
+        return (scores + torch.rand_like(scores)).softmax(-1)
+
+    for options in {"generator": lambda p: Noisy(p, p)}, {"aggregator": shaky}:
+        first, second = (sim.MoMGAN(steps=5, random_state=0, **options).fit(PLANE) for _ in "12")
+        assert first.sample(5, 0).tolist() == second.sample(5, 0).tolist()
+
+
+@pytest.mark.filterwarnings("ignore:.*weight_norm:FutureWarning")
+@pytest.mark.parametrize("role", ["critic", "generator"])
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        nn.utils.weight_norm,
+        nn.utils.spectral_norm,
+        nn.utils.parametrizations.spectral_norm,
+        lambda layer: nn.LazyLinear(8),
+    ],
+    ids=["weight", "spectral", "parametrised", "lazy"],
+)
+def test_normalised_and_lazy_layers_work_in_a_study(role, wrap):
+    module = nn.Sequential(wrap(nn.Linear(1, 8)), nn.Tanh(), nn.Linear(8, 1))
+    methods = {"m": sim.MoMGAN(steps=2, **{role: module})}
+    study = sim.Study(targets=TARGET, methods=methods, n=32, seeds=1)
+    assert sim.run_study(study).runs.status.tolist() == ["ok"]
+
+
+def test_freezing_a_layer_redoes_the_stored_runs(tmp_path):
+    module = generator(1)
+    study = sim.Study(
+        targets=TARGET, methods={"m": sim.MoMGAN(generator=module, steps=2)}, n=32, seeds=1
+    )
+    sim.run_study(study, tmp_path)
+    assert sim.collect_study(study, tmp_path).missing == 0
+    module[0].requires_grad_(False)
+    assert sim.collect_study(study, tmp_path).missing == 1
+
+
+def test_a_subclass_of_an_aggregator_is_asked_for_its_own_weights():
+    class Level(sim.Median):
+        def __call__(self, scores):
+            return sim.Mean()(scores)
+
+    own, mean = (
+        sim.MoMGAN(aggregator=rule, steps=9, random_state=0).fit(PLANE)
+        for rule in (Level(), "mean")
+    )
+    assert own.sample(5).tolist() == mean.sample(5).tolist()
+
+
+def test_a_subclass_keeps_its_own_arguments_in_a_study_and_in_its_file(tmp_path):
+    class Scaled(sim.MoMGAN):
+        def __init__(self, scale=1.0):
+            super().__init__(7, steps=3)
+            self.scale = scale
+
+        def sample(self, n_samples=1, random_state=None):
+            return self.scale * super().sample(n_samples, random_state)
+
+    metrics = {"mean": lambda gan, *_: gan.sample(9).mean()}
+    study = sim.Study(
+        targets=TARGET, methods={"m": Scaled(0.5)}, n=32, seeds=1, b=(), metrics=metrics
+    )
+    runs = sim.run_study(study, tmp_path, keep_models=True).runs
+    loaded = sim.load_model(tmp_path, Scaled)
+    assert (loaded.scale, loaded.frame, runs.blocks[0]) == (0.5, "box", 7)
+    assert loaded.sample(9).mean() == runs.error[0]
+    loaded.shift_ = 1.0
+    with pytest.raises(ValueError, match="no place for shift_"):
+        loaded.save(tmp_path / "model")
+
+
+def test_a_subclass_of_the_clean_sample_is_measured_by_its_own_sample():
+    class Shifted(sim.CleanSample):
+        def sample(self, count):
+            return super().sample(count) + 1
+
+    methods = {"clean": sim.CleanSample(), "shifted": Shifted()}
+    errors = sim.run_study(sim.Study(targets=TARGET, methods=methods, n=256, seeds=1)).runs.error
+    assert errors.tolist() == pytest.approx([0, 1], abs=0.06)
+
+
+def test_steps_that_a_callback_keeps_hold_their_own_generators():
+    steps = []
+    sim.MoMGAN(steps=60, frame="box", callback=steps.append, random_state=0).fit(CLEAN**3)
+    assert abs(steps[0].sample(500).mean() - steps[-1].sample(500).mean()) > 0.05

@@ -14,7 +14,8 @@ PRELUDE = """
 import functools, glob, importlib, os, sqlite3, subprocess, sys, tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-import numba, numpy as np, pandas as pd, pyarrow.csv, statsmodels.formula.api as smf
+import numba, numpy as np, pandas as pd, pyarrow.csv, pyarrow.dataset
+import statsmodels.formula.api as smf
 import simulations as sim
 """
 # Each gives a `level()` that is the number in level.txt, in the environment, or in place of LEVEL.
@@ -42,6 +43,13 @@ KEPT = {}
 def level():
     if not KEPT: KEPT["x"] = float(Path("level.txt").read_text())
     return KEPT["x"]""",
+    "a list of files": """
+def level():
+    names = pyarrow.csv.ReadOptions(column_names=["x"])
+    columns = pyarrow.dataset.CsvFileFormat(read_options=names)
+    return pyarrow.dataset.dataset(["level.txt"], format=columns).to_table()["x"][0].as_py()""",
+    "a file's size": "def level(): return (os.path.getsize('own_x.py') - 8) / 4",
+    "a variable as bytes": "def level(): return float(os.environb[b'OWN_VALUE'])",
     "a listing": "def level(): return len(glob.glob('parts/*')) / 4",
     "a file's presence": "def level(): return 0.75 if os.path.exists('parts/2') else 0.25",
     "a path's presence": "def level(): return 0.75 if Path('parts/2').is_file() else 0.25",

@@ -147,3 +147,19 @@ def test_a_label_without_the_sums_is_refused(read, label, row):
         read(text)
     assert read(text, totals="keep").equals(TABLE)
     assert read(text, totals="drop").equals(TABLE.drop(row))
+
+
+@pytest.mark.parametrize(
+    "labels", [["mean", "std"], ["Total", "Mean", "SD"], ["count", "mean", "std", "25%", "max"]]
+)
+@pytest.mark.parametrize("is_above", [False, True])
+def test_a_block_of_summaries_is_refused_and_dropped_whole(read, labels, is_above):
+    block = pd.DataFrame(1.5, labels, TABLE.columns)
+    text = pd.concat([block, TABLE] if is_above else [TABLE, block]).to_csv()
+    with pytest.raises(ValueError, match="--totals drop"):
+        read(text)
+    assert np.array_equal(read(text, totals="drop"), TABLE)
+
+
+def test_a_state_or_a_person_is_no_summary(read):
+    assert np.array_equal(read(TABLE.rename({0: "Max", 59: "SD"}).to_csv()), TABLE)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from simulations.aggregators.weighing import chooses_one, rehearse
+from simulations.aggregators.weighing import chooses_one, own_method, rehearse
 from simulations.devices import one_torch_thread
 from simulations.estimators.history import check_observers
 from simulations.estimators.momgan.parts import Parts
@@ -117,7 +117,8 @@ def check_stack_memory(settings: Settings, parts: Parts, n: int, p: int, replica
 
 def _check_aggregator(aggregator: Any, blocks: int, outliers: int | None) -> None:
     """`outliers` is the number that the aggregator alone is told to withstand."""
-    most = aggregator.withstands(blocks) if hasattr(aggregator, "withstands") else blocks
+    withstands = own_method(aggregator, "withstands")
+    most = withstands(blocks) if withstands else blocks
     if outliers and most < outliers:
         raise ValueError(
             f"without screening the aggregator must withstand {outliers} spoilt blocks, but "

@@ -1,8 +1,8 @@
 """The generator, in working coordinates."""
 
-import copy
+import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import torch
@@ -13,7 +13,13 @@ from simulations.estimators.momgan.parts import Parts
 from simulations.estimators.momgan.planning.frame import EDGE_SCORE, Frame, QuantileFrame
 from simulations.estimators.momgan.settings import Settings
 from simulations.estimators.momgan.training.batches import Rngs, as_batch, latents_from_uniform
-from simulations.nn.modules import ModuleNetwork, built_module, output_width
+from simulations.nn.modules import (
+    ModuleNetwork,
+    built_module,
+    copy_of_module,
+    output_width,
+    seeded_torch,
+)
 from simulations.nn.networks import Layer, StackedNetwork
 from simulations.nn.optimisers import Adam
 from simulations.validation import Array
@@ -74,7 +80,8 @@ class StackedGenerator:
         With PyTorch's usual first weights it gives nearly one point, which a critic may move about
         but never pull apart.
         """
-        if self._skip or self.forward(next(latents)).std(2).min() > _LEAST_SPREAD:
+        first = self.forward(next(latents))
+        if self._skip or (first.std(2).min() > _LEAST_SPREAD and first.amin(2).max() < 0):
             return
         optimiser = Adam(self.network, momentum=0.9)
         for step in range(_UNFOLDING_STEPS):
@@ -95,7 +102,8 @@ def first_network(p: int, settings: Settings, parts: Parts, rngs: Rngs) -> Any:
     device = torch.device(settings.device)
     if parts.generator is not None:
         module, _ = generator_module(parts.generator, p, settings.latent_dim)
-        return ModuleNetwork(module.train(), device)
+        # Dropout and batch statistics would make it another law in training than in sampling.
+        return ModuleNetwork(module.eval(), device)
     sizes = [settings.latent_dim, *[settings.generator_width] * settings.generator_depth, p]
     layers = [parts.critic.first_layers(sizes, settings.skip, rng) for rng in rngs]
     return StackedNetwork(layers, device)
@@ -130,12 +138,15 @@ def generate(fitted: Fitted, settings: Settings, frame: Frame, uniform: Array) -
     """Points (n, p) in working coordinates, from uniform points (n, latent dimension)."""
     cpu = torch.device("cpu")
     if isinstance(fitted, nn.Module):
-        network: Any = ModuleNetwork(copy.deepcopy(fitted), cpu)
+        network: Any = ModuleNetwork(copy_of_module(fitted), cpu)
     else:
         network = StackedNetwork([fitted], cpu)
     generator = StackedGenerator(network, settings, mixings_of([frame]))
     latents = as_batch([latents_from_uniform(uniform, settings)], torch.device("cpu"))
-    points = [generator.forward(batch) for batch in torch.split(latents, _CHUNK, dim=2)]
+    # A module may draw noise of its own, which must follow the latents' seed.
+    seed = zlib.crc32(uniform[:8].tobytes())
+    with seeded_torch(seed, cpu) if isinstance(fitted, nn.Module) else nullcontext():
+        points = [generator.forward(batch) for batch in torch.split(latents, _CHUNK, dim=2)]
     return torch.cat(points, dim=2)[0].double().numpy().T
 
 

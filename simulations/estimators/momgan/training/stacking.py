@@ -64,14 +64,16 @@ def _train_stack(stack: Sequence[Member], progress: ShowsProgress) -> list[Train
     first, settings = stack[0], stack[0].plan.settings
 
     def observe(row: dict[str, float], generator: Callable[[], Fitted]) -> bool:
-        def sample(count: int) -> Array:
-            shape = whole_number("count", count), settings.latent_dim
-            uniform = np.random.default_rng(first.seed).random(shape)
-            return generated_points(generator(), first.plan, uniform)
-
         advance(int(row["step"]))
         if first.callback is None:
             return False
+        now = generator()
+
+        def sample(count: int) -> Array:
+            shape = whole_number("count", count), settings.latent_dim
+            uniform = np.random.default_rng(first.seed).random(shape)
+            return generated_points(now, first.plan, uniform)
+
         # The callback may use torch as any script does, and must not move the fit's randomness.
         with torch.inference_mode(False), torch.random.fork_rng([]):
             return call_back(first.callback, row, settings.steps, sample)

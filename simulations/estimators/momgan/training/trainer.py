@@ -50,7 +50,7 @@ def train(
         *(np.random.default_rng(seed).spawn(3) for seed in seeds), strict=True
     )
     with ExitStack() as stack:
-        for context in _contexts(parts, seeds[0], device):
+        for context in _contexts(parts, seeds, device):
             stack.enter_context(context)
         network = first_network(data[0].shape[1], settings, parts, generator_rngs)
         project_weights(network, settings)
@@ -90,11 +90,13 @@ def train(
         ]
 
 
-def _contexts(parts: Parts, seed: int, device: torch.device) -> list[Any]:
-    shared = [one_torch_thread(), repeatable(device)]
+def _contexts(parts: Parts, seeds: Sequence[int], device: torch.device) -> list[Any]:
+    contexts: list[Any] = [one_torch_thread(), repeatable(device)]
+    if len(seeds) == 1:  # For the user's code. In a stack, no member's seed may affect the others.
+        contexts.append(seeded_torch(seeds[0], device))
     if parts.needs_autograd:
-        return [*shared, torch.inference_mode(False), torch.no_grad(), seeded_torch(seed, device)]
-    return [*shared, torch.inference_mode()]
+        return [*contexts, torch.inference_mode(False), torch.no_grad()]
+    return [*contexts, torch.inference_mode()]
 
 
 def _measurements(objective: Tensor, fake: Tensor, slopes: Tensor) -> list[dict[str, float]]:
