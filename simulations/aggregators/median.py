@@ -1,8 +1,9 @@
 """The median of means, equation (2.1)."""
 
 from dataclasses import dataclass
-from typing import overload
+from typing import Any, overload
 
+import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
@@ -85,22 +86,27 @@ def median_of_means(values: Tensor | ArrayLike, blocks: int) -> Tensor | float:
     tensor([0.0000, 0.0000, 0.5000, 0.5000, 0.0000, 0.0000])
     """
     if not isinstance(values, Tensor):
-        return float(_median_of_means(torch.tensor(as_finite("values", values).copy()), blocks))
+        means = _block_means(as_finite("values", values), blocks)
+        return float(means[int(Median().choose(torch.from_numpy(means)))])
+    if not values.isfinite().all():
+        raise ValueError("values must be finite, got NaN or infinity")
     column = values.squeeze(1) if values.ndim == 2 else values
-    return _median_of_means(column if column.is_floating_point() else column.float(), blocks)
+    of_blocks: Tensor = _block_means(
+        column if column.is_floating_point() else column.float(), blocks
+    )
+    return of_blocks[Median().choose(of_blocks.detach())]
 
 
-def _median_of_means(column: Tensor, blocks: int) -> Tensor:
+def _block_means(column: Any, blocks: int) -> Any:
+    """Of an array or a tensor."""
     if column.ndim != 1:
         raise ValueError(f"values must have shape (n,), got {tuple(column.shape)}")
     size = block_size(len(column), blocks)
-    if not column.isfinite().all():
-        raise ValueError("values must be finite, got NaN or infinity")
     rows = column[: size * blocks].reshape(blocks, size)
-    means = rows.mean(1)
-    if not means.isfinite().all():  # Dividing first keeps the sum of huge values finite.
-        means = (rows / size).sum(1)
-    return means[Median().choose(means.detach())]
+    with np.errstate(over="ignore", invalid="ignore"):
+        means = rows.mean(1)
+    # Dividing first keeps the sum of huge values finite.
+    return means if abs(means).max() < np.inf else (rows / size).sum(1)
 
 
 def block_size(n: int, blocks: int) -> int:

@@ -1,8 +1,9 @@
 """What a fit shows of itself while it trains: its history, a callback, and a progress bar."""
 
+import json
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from numbers import Real
@@ -10,11 +11,16 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
 from simulations.validation import Array, check_flag, takes_arguments
 
-_RECORDS = 100
+_MOST_RECORDS, _FEWEST_RECORDS, _SHORTEST_GAP = 100, 20, 15
 _QUIET_SECONDS = 2.0
+_PREFIX = "history."
+
+type History = dict[str, Array]
+"""Columns by name. A study makes thousands, and so no data frame until one is asked for."""
 
 
 class DivergenceError(FloatingPointError):
@@ -29,15 +35,15 @@ class DivergenceError(FloatingPointError):
     history_: pd.DataFrame
 
 
-def diverged(history: pd.DataFrame) -> DivergenceError:
+def diverged(history: History) -> DivergenceError:
     error = DivergenceError("training ended in NaN or infinity; lower the learning rates")
-    error.history_ = history
+    error.history_ = history_frame(history)
     return error
 
 
 @dataclass(frozen=True)
 class TrainingStep:
-    """What a callback is given, about a hundred times in a fit.
+    """What a callback is given, up to about a hundred times in a fit.
 
     Parameters
     ----------
@@ -71,7 +77,9 @@ def check_observers(callback: object, progress: object) -> None:
 
 def is_recorded(step: int, steps: int) -> bool:
     """Whether the history gets a row after this many steps."""
-    return step % max(steps // _RECORDS, 1) == 0 or step in (1, steps)
+    # A row costs as much as half a step, so a short fit gets fewer.
+    gap = max(steps // _MOST_RECORDS, min(steps // _FEWEST_RECORDS, _SHORTEST_GAP), 1)
+    return step % gap == 0 or step in (1, steps)
 
 
 def call_back(
@@ -91,21 +99,37 @@ def call_back(
     return isinstance(answer, bool | np.bool_) and bool(answer)
 
 
-def history_frame(columns: Any) -> pd.DataFrame:
-    """From rows, or from arrays by name. A fit of no steps has no rows."""
-    history = pd.DataFrame(columns, dtype=np.float64)
-    filled = history if len(history) else history.reindex(columns=["step", "objective"])
-    return filled.astype({"step": np.int64})
+def history_of(rows: Sequence[Mapping[str, float]]) -> History:
+    """A fit of no steps has no rows."""
+    names = dict.fromkeys(["step", "objective", *(name for row in rows for name in row)])
+    return {name: np.array([row.get(name, np.nan) for row in rows], np.float64) for name in names}
 
 
-def history_arrays(history: pd.DataFrame) -> dict[str, Any]:
-    """For a model's file. The names are numbered, as the file does not keep their order."""
-    return {f"history.{i:04}.{name}": history[name].to_numpy() for i, name in enumerate(history)}
+def history_frame(history: History) -> pd.DataFrame:
+    return pd.DataFrame({**history, "step": history["step"].astype(np.int64)})
 
 
-def stored_history(arrays: Mapping[str, Any]) -> pd.DataFrame:
-    keys = sorted(key for key in arrays if key.startswith("history."))
-    return history_frame({key.split(".", 2)[2]: np.asarray(arrays[key]) for key in keys})
+def history_arrays(history: History) -> dict[str, Any]:
+    """For a model's file: one array, with the columns' names in its own."""
+    return {_PREFIX + json.dumps(list(history)): np.array(list(history.values()))}
+
+
+def stored_history(arrays: Mapping[str, Any]) -> History:
+    for key in arrays:
+        if key.startswith(_PREFIX):
+            names = json.loads(key.removeprefix(_PREFIX))
+            return dict(zip(names, np.asarray(arrays[key]), strict=True))
+    return history_of([])
+
+
+class HasHistory:
+    _history: History
+
+    @property
+    def history_(self) -> pd.DataFrame:
+        """A new data frame with a row for some of the training's steps."""
+        check_is_fitted(self)
+        return history_frame(self._history)
 
 
 @contextmanager

@@ -55,6 +55,7 @@ from sklearn.pipeline import Pipeline
 
 from simulations.validation import Array
 
+_OF_A_FIT = "_sampling_rng", "_history"
 _SPEAK_FOR_ONE_FIT = "fit_side_by_side", "estimate_cost", "estimated_attributes"
 
 
@@ -122,7 +123,7 @@ def can_save(estimator: object) -> bool:
 def unfitted_copy[T](estimator: T, **changes: Any) -> T:
     """Unlike scikit-learn's `clone`, it keeps what a subclass's own constructor has set."""
     adapted = copy.copy(estimator)
-    for name in [name for name in vars(adapted) if name.endswith("_") or name == "_sampling_rng"]:
+    for name in [name for name in vars(adapted) if name.endswith("_") or name in _OF_A_FIT]:
         delattr(adapted, name)
     vars(adapted).update(changes)
     return adapted

@@ -28,12 +28,13 @@ from simulations.estimators.dcgan.training import ImageSettings, Trainer, under
 from simulations.estimators.history import (
     Callback,
     DivergenceError,
+    HasHistory,
     ShowsProgress,
     call_back,
     check_observers,
     diverged,
     history_arrays,
-    history_frame,
+    history_of,
     is_recorded,
     progress_bar,
     stored_history,
@@ -69,7 +70,7 @@ class _Header(BaseModel):
 
 
 @dataclass(eq=False, repr=False)
-class ImageGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
+class ImageGAN(InStudies, HasHistory, Sampling, BaseEstimator):  # type: ignore[misc]
     """MoM-GAN for 28 × 28 grey images. `blocks=1` is the WGAN.
 
     Parameters
@@ -100,7 +101,7 @@ class ImageGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
     checkpoint_seconds : float, default 60
         The time between checkpoints.
     callback : callable, optional
-        Called with a `TrainingStep` about a hundred times in a fit, as in `MoMGAN`.
+        Called with a `TrainingStep` at each step of `history_`, as in `MoMGAN`.
     progress : bool or "auto", default "auto"
         Whether to show a progress bar. "auto" shows one in a terminal or a notebook.
     device : str, default "cpu"
@@ -113,7 +114,7 @@ class ImageGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
     generator_ : torch.nn.Module
         The trained generator.
     history_ : pandas.DataFrame
-        About a hundred steps of the training; see `figures.training_figure`.
+        Up to about a hundred steps of the training; see `figures.training_figure`.
     settings_ : ImageSettings
         The options, as checked.
     """
@@ -198,7 +199,7 @@ class ImageGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
         with progress_bar(steps, self.progress) as advance:
             while not trainer.is_done:
                 if not trainer.step():
-                    raise diverged(history_frame(trainer.history))
+                    raise diverged(history_of(trainer.history))
                 advance(trainer.steps_done)
                 if self.callback and is_recorded(trainer.steps_done, steps) and is_stopped():
                     break
@@ -267,7 +268,7 @@ class ImageGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
             The file, which is replaced.
         """
         check_is_fitted(self)
-        history = {name: torch.tensor(own) for name, own in history_arrays(self.history_).items()}
+        history = {name: torch.tensor(own) for name, own in history_arrays(self._history).items()}
         weights = self.generator_.state_dict(prefix="generator.")
         _write(Path(path), self.settings_, weights | history, as_stored(self.aggregator))
 
@@ -297,7 +298,7 @@ class ImageGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
             generator = make_generator(settings.width, torch.Generator())
         generator.load_state_dict(under("generator.", tensors))
         self.settings_, self.generator_ = settings, generator.eval().requires_grad_(False)
-        self.history_, self.n_features_in_ = stored_history(tensors), PIXELS
+        self._history, self.n_features_in_ = stored_history(tensors), PIXELS
         self._seed_sampling(seed)
 
     def _checkpoint(self, settings: ImageSettings, rows: Tensor, seed: int) -> Path | None:

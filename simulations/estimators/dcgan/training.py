@@ -1,6 +1,6 @@
 """Algorithm 1 on images. Each step's randomness comes from its number, so a run resumes exactly."""
 
-from typing import Annotated, Literal, cast
+from typing import Annotated, Literal
 
 import numpy as np
 import torch
@@ -13,7 +13,7 @@ from simulations.devices import repeatable
 from simulations.estimators.dcgan.networks import LATENT_DIM, make_critic, make_generator
 from simulations.estimators.history import (
     history_arrays,
-    history_frame,
+    history_of,
     is_recorded,
     stored_history,
 )
@@ -146,12 +146,15 @@ class Trainer:
                 tensors |= {
                     f"{name} optimiser.{index}.{slot}": value for slot, value in slots.items()
                 }
-        arrays = history_arrays(history_frame(self.history))
+        arrays = history_arrays(history_of(self.history))
         return tensors | {name: torch.tensor(array) for name, array in arrays.items()}
 
     def restore(self, tensors: dict[str, Tensor]) -> None:
         self.steps_done = int(tensors["steps_done"])
-        self.history = cast(list[dict[str, float]], stored_history(tensors).to_dict("records"))
+        columns = stored_history(tensors)
+        self.history = [
+            dict(zip(columns, row, strict=True)) for row in np.transpose([*columns.values()])
+        ]
         for name, network in self._networks.items():
             network.load_state_dict(under(f"{name}.", tensors))
             optimiser, slots = self._optimisers[name], under(f"{name} optimiser.", tensors)

@@ -14,7 +14,13 @@ from sklearn.utils.validation import check_is_fitted
 from simulations.aggregators.weighing import Aggregator
 from simulations.data.sobol import sobol_points
 from simulations.devices import check_device
-from simulations.estimators.history import Callback, DivergenceError, ShowsProgress, diverged
+from simulations.estimators.history import (
+    Callback,
+    DivergenceError,
+    HasHistory,
+    ShowsProgress,
+    diverged,
+)
 from simulations.estimators.momgan.critics.critic import Critic
 from simulations.estimators.momgan.in_studies import InStudies
 from simulations.estimators.momgan.planning.frame import Box, Frame
@@ -47,12 +53,12 @@ Blocks = int | Literal["auto"] | Callable[[int], float]
 
 _PLUGINS = "critic", "aggregator", "generator"
 _SAVED = {
-    "settings_", "frame_", "snapping_", "outliers_", "history_", "generator_", "generator_layers_",
+    "settings_", "frame_", "snapping_", "outliers_", "generator_", "generator_layers_",
     "critic_", "critic_layers_", "n_features_in_", "feature_names_in_",
 }  # fmt: skip
 
 
-class MoMGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
+class MoMGAN(InStudies, HasHistory, Sampling, BaseEstimator):  # type: ignore[misc]
     """A generator trained against the median of a critic's block means, after equation (2.3).
 
     Options left at None take the critic's own recipe, which docs/estimator.md lists.
@@ -116,7 +122,7 @@ class MoMGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
     clip : float, optional
         Algorithm 1's bound on each parameter of the critic.
     callback : callable, optional
-        Called with a `TrainingStep` about a hundred times in a fit. It may return a dictionary of
+        Called with a `TrainingStep` at each step of `history_`. It may return a dictionary of
         numbers, which become columns of `history_`, or True to stop.
     progress : bool or "auto", default "auto"
         Whether to show a progress bar. "auto" shows one in a terminal or a notebook, once a single
@@ -131,7 +137,7 @@ class MoMGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
     outliers_ : boolean array of shape (n,)
         The rows of X that were set aside.
     history_ : pandas.DataFrame
-        About a hundred steps of the training; see `figures.training_figure`.
+        Up to about a hundred steps of the training; see `figures.training_figure`.
     settings_ : Settings
         Every option, as resolved.
     frame_ : object
@@ -367,7 +373,7 @@ class MoMGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
                 f"a {type(self).__name__} needs its own `save` and `load`, as the file of a MoMGAN "
                 f"has no place for {', '.join(unknown)}"
             )
-        parameters = self.get_params(deep=False) | self._options()
+        parameters = {name: getattr(self, name) for name in (*_OPTIONS, *_arguments_of(type(self)))}
         parameters |= {"device": str(self.device), "callback": None}
         parameters |= {name: as_stored(parameters[name]) for name in _PLUGINS}
         if not isinstance(self.random_state, Integral):
@@ -419,7 +425,7 @@ class MoMGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
             given[kind] = from_stored(kind, given.get(kind, "median"))
         given |= {role: own for role, own in modules.items() if own is not None}
         # A subclass may take other arguments than these.
-        gan = cls(**{name: given[name] for name in cls._get_param_names() if name in given})
+        gan = cls(**{name: given[name] for name in _arguments_of(cls) if name in given})
         for name, value in given.items():
             setattr(gan, name, value)
         gan.support = given["support"] and tuple(given["support"])
@@ -429,7 +435,7 @@ class MoMGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
 
     def _options(self) -> dict[str, Any]:
         """A subclass may have other arguments than these."""
-        return {name: getattr(self, name) for name in MoMGAN._get_param_names()}
+        return {name: getattr(self, name) for name in _OPTIONS}
 
     @property
     def _plan(self) -> Plan:
@@ -438,7 +444,7 @@ class MoMGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
     @property
     def _trained(self) -> Trained:
         generator = self.generator_layers_ or self.generator_
-        return Trained(generator, self.critic_layers_ or self.critic_, self.history_)
+        return Trained(generator, self.critic_layers_ or self.critic_, self._history)
 
     def _count(self, n_samples: int) -> int:
         count = whole_number("n_samples", n_samples)
@@ -454,9 +460,16 @@ class MoMGAN(InStudies, Sampling, BaseEstimator):  # type: ignore[misc]
         self.snapping_, self.outliers_ = plan.snapping, plan.set_aside
         self.generator_layers_, self.generator_ = _as_layers_or_module(trained.generator)
         self.critic_layers_, self.critic_ = _as_layers_or_module(trained.critic)
-        self.history_ = trained.history
+        self._history = trained.history
         self._seed_sampling(seed)
         note_columns(self, len(plan.snapping.whole), columns)
+
+
+_OPTIONS: list[str] = MoMGAN._get_param_names()
+
+
+def _arguments_of(kind: Any) -> list[str]:
+    return _OPTIONS if kind.__init__ is MoMGAN.__init__ else list(kind._get_param_names())
 
 
 def fit_stack(gans: Sequence[MoMGAN], data: Sequence[ArrayLike]) -> list[bool]:

@@ -148,7 +148,7 @@ def test_a_callback_sees_the_fit_and_does_not_change_it(word):
     assert watched.sample(9).tolist() == plain.sample(9).tolist()
     history = watched.history_
     pd.testing.assert_frame_equal(history[plain.history_.columns], plain.history_)
-    assert history.step.tolist() == [1, *range(2, 205, 2), 205]
+    assert history.step.tolist() == [1, *range(10, 205, 10), 205]
     assert history.again.equals(history.objective)
     assert history["mean"].iloc[-1] == pytest.approx(plain.sample(5000).mean(), abs=0.05)
 

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import torch
 from torch import Tensor
 
 from simulations.devices import one_torch_thread, repeatable
-from simulations.estimators.history import history_frame, is_recorded
+from simulations.estimators.history import History, history_of, is_recorded
 from simulations.estimators.momgan.parts import Parts
 from simulations.estimators.momgan.settings import Settings
 from simulations.estimators.momgan.training.batches import latent_batches
@@ -32,7 +31,7 @@ type Observer = Callable[[dict[str, float], Callable[[], Fitted]], bool]
 class Trained:
     generator: Fitted
     critic: Fitted | None
-    history: pd.DataFrame = field(default_factory=lambda: history_frame([]))
+    history: History
 
 
 def train(
@@ -85,7 +84,7 @@ def train(
             # The set of A.3 is convex, so the average lies in it too.
             network.parameters.copy_(average)
         return [
-            Trained(network.snapshot(slot), critic.snapshot(slot), history_frame(history))
+            Trained(network.snapshot(slot), critic.snapshot(slot), history_of(history))
             for slot, history in enumerate(histories)
         ]
 
