@@ -1,5 +1,6 @@
 """Does one unit of work: sample, contaminate, fit, measure."""
 
+import copy
 import functools
 import threading
 import time
@@ -24,7 +25,7 @@ from simulations.studies.identify.inputs import Inputs
 from simulations.studies.identify.isolation import copy_of, seeded
 from simulations.studies.identify.libraries import is_library, versions
 from simulations.studies.run.measuring import forget_prepared, measure
-from simulations.studies.run.tasks import Outcome, Task
+from simulations.studies.run.tasks import Outcome, Part, Task
 from simulations.studies.run.tracking import forget_reads, tracking
 from simulations.studies.store.models import model_bytes
 from simulations.studies.store.records import Record
@@ -117,8 +118,7 @@ def _record(task: Task, key: str, fit: _Fit, fit_seconds: float) -> Record:
 
 def _fit_each(task: Task) -> dict[int, _Fit]:
     fits, method = {}, task.method
-    # Seeding the global generators, which ours never use, would cost more than an instant fit.
-    is_seeded = method.reach.needs_watching or not says(method.piece, "fits_instantly")
+    is_seeded = not _is_trivial(method)
     for seed in task.unit.seeds:
         estimator, data, has_converged = _unfitted(task, seed), _data(task, seed), False
         with (
@@ -153,8 +153,16 @@ def _fit_stack(task: Task) -> dict[int, _Fit]:
         }
 
 
+def _is_trivial(method: Part) -> bool:
+    """Ours and instant. A deep copy, or seeding the global generators, would cost more than it."""
+    return says(method.piece, "fits_instantly") and not method.reach.needs_watching
+
+
 def _unfitted(task: Task, seed: int) -> Any:
-    estimator = copy_of(task.method.piece, task.method.generators)
+    method = task.method
+    estimator = (
+        copy.copy(method.piece) if _is_trivial(method) else copy_of(method.piece, method.generators)
+    )
     if hasattr(estimator, "random_state"):
         # A frozen dataclass allows this too.
         object.__setattr__(estimator, "random_state", task.seed_for(Purpose.FIT, seed))
