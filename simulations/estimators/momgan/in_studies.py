@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 
 from simulations.devices import check_device
 from simulations.estimators.momgan.parts import Parts
-from simulations.estimators.momgan.planning.plan import check_stack_memory
+from simulations.estimators.momgan.planning.plan import check_plan
 from simulations.estimators.plugins import name_of, titled
 from simulations.estimators.protocol import unfitted_copy
 from simulations.estimators.timing import seconds_for_steps
-from simulations.validation import Array
+from simulations.validation import Array, as_points
 
 if TYPE_CHECKING:
     from simulations.estimators.momgan.review import FitReview
@@ -69,9 +69,7 @@ class InStudies:
         stack_width : int
             How many fits train side by side.
         """
-        check_stack_memory(
-            self.plan(X)[0], Parts.of(self._options()), len(X), X.shape[1], stack_width
-        )
+        check_plan(self._options(), as_points("X", X), stack_width)
 
     def check_device(self: Any) -> None:
         """Raise a ValueError if torch cannot use the estimator's `device` on this machine."""

@@ -1,12 +1,13 @@
 """How a fit meets outliers: its K, the rows that it sets aside, and those that its frame trusts."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from simulations.aggregators.median import block_size
 from simulations.screening.columns import mask_of
-from simulations.screening.rows import allowance_of, odd_rows
+from simulations.screening.rows import allowance_of
 from simulations.validation import (
     Array,
     Mask,
@@ -15,6 +16,9 @@ from simulations.validation import (
     takes_arguments,
     whole_number,
 )
+
+type OddRows = Callable[..., Any]
+"""`odd_rows`, or what stands in for it."""
 
 _FEWEST_BLOCKS = 5
 # The median of shorter blocks' means is badly biased.
@@ -33,14 +37,16 @@ class Defence:
     """The rows that nothing but the median may hear: the frame, above all, ignores them."""
 
 
-def plan_defence(points: Array, blocks: Any, outliers: Any, screen: bool) -> Defence:
+def plan_defence(
+    points: Array, blocks: Any, outliers: Any, screen: bool, find_odd: OddRows
+) -> Defence:
     """`blocks`, `outliers` and `screen` are those of a `MoMGAN`."""
     n = len(points)
     count, allowance = _given_blocks(blocks, n), allowance_of(outliers, n)
     if count is None and allowance is not None:
         count = _after_screening(allowance, n) if screen else _median_alone(allowance, n)
     elif count is None:
-        odd, fewest = odd_rows(points), _median_alone(0, n)
+        odd, fewest = find_odd(points), _median_alone(0, n)
         if screen:
             return Defence(fewest, fewest, mask_of(odd, n), mask_of(odd, n))
         return Defence(_median_alone(len(odd), n), fewest, mask_of(odd[:0], n), mask_of(odd, n))
@@ -53,7 +59,7 @@ def plan_defence(points: Array, blocks: Any, outliers: Any, screen: bool) -> Def
     allowance = (count - 1) // 2 if allowance is None else allowance
     most = allowance if screen else 0
     spare = max(most + int(_WITHSTOOD_PER_BLOCK * count) - allowance, 0)
-    odd = odd_rows(points, allowance, spare, hedges)
+    odd = find_odd(points, allowance, spare, hedges)
     return Defence(min(count, n - len(odd[:most])), count, mask_of(odd[:most], n), mask_of(odd, n))
 
 

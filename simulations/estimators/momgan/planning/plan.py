@@ -11,7 +11,7 @@ from simulations.aggregators.weighing import chooses_one, own_method, rehearse
 from simulations.devices import one_torch_thread
 from simulations.estimators.history import check_observers
 from simulations.estimators.momgan.parts import Parts
-from simulations.estimators.momgan.planning.defence import Defence, plan_defence
+from simulations.estimators.momgan.planning.defence import Defence, OddRows, plan_defence
 from simulations.estimators.momgan.planning.frame import (
     BoxFrame,
     Frame,
@@ -26,7 +26,7 @@ from simulations.estimators.momgan.training.generator import Fitted, generate, g
 from simulations.estimators.plugins import name_of
 from simulations.nn.modules import seeded_torch
 from simulations.nn.networks import network_bytes
-from simulations.screening.rows import allowance_of, check_table_size
+from simulations.screening.rows import allowance_of, check_table_size, odd_rows
 from simulations.validation import Array, Mask, check_flag, check_keys, check_memory, whole_number
 
 _LARGEST_VALUE = 1e300
@@ -40,7 +40,9 @@ class Plan:
     set_aside: Mask
 
 
-def plan_fit(parameters: Mapping[str, Any], points: Array) -> tuple[Plan, Parts, Mask]:
+def plan_fit(
+    parameters: Mapping[str, Any], points: Array, find_odd: OddRows = odd_rows
+) -> tuple[Plan, Parts, Mask]:
     """The plan, its parts, and the rows that its frame doubts. `parameters` are a `MoMGAN`'s."""
     n, p = points.shape
     check_table_size(points)
@@ -59,7 +61,7 @@ def plan_fit(parameters: Mapping[str, Any], points: Array) -> tuple[Plan, Parts,
     snaps = _is_auto(snap) or check_flag("snap, unless it is 'auto',", snap)
     screen, outliers = check_flag("screen", options.pop("screen")), options.pop("outliers")
     check_keys("MoMGAN", [str(options["frame"])], ["auto", "box", "quantile"], noun="frame")
-    defence = plan_defence(points, options["blocks"], outliers, screen)
+    defence = plan_defence(points, options["blocks"], outliers, screen, find_odd)
     _check_aggregator(parts.aggregator, defence.blocks, 0 if screen else allowance_of(outliers, n))
     trusted = points[~defence.doubted]
     options["confined"] = support is not None
@@ -81,6 +83,12 @@ def plan_fit(parameters: Mapping[str, Any], points: Array) -> tuple[Plan, Parts,
             raise ValueError(f"support must hold some of the data, got {support!r}")
     snapping = Snapping.of(trusted) if snaps else Snapping.none(p)
     return Plan(settings, frame, snapping, defence.set_aside), parts, defence.doubted
+
+
+def check_plan(parameters: Mapping[str, Any], points: Array, replicas: int) -> None:
+    """Refuse what a fit would refuse. The search for odd rows is slow, and refuses nothing."""
+    plan, parts, _ = plan_fit(parameters, points, lambda *_: np.zeros(0, np.int64))
+    check_stack_memory(plan.settings, parts, len(points), points.shape[1], replicas)
 
 
 def training_points(points: Array, plan: Plan, doubted: Mask) -> Array:
