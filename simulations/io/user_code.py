@@ -4,6 +4,8 @@ import importlib
 import sys
 import traceback
 import types
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 
 
@@ -20,8 +22,11 @@ def run_file(file: Path) -> types.ModuleType:
         raise ValueError(f"{str(file)!r} is no file")
     place = file.resolve()
     allow_imports_from(place.parent)
-    module = types.ModuleType(f"{file.stem.replace('.', '_')}_of_the_user")
-    module.__file__, sys.modules[module.__name__] = str(place), module
+    name = f"{file.stem.replace('.', '_')}_of_the_user"
+    module = sys.modules[name] = module_from_spec(
+        ModuleSpec(name, SourceFileLoader(name, str(place)), origin=str(place))
+    )
+    module.__file__ = str(place)
     try:
         exec(compile(place.read_bytes(), place, "exec"), vars(module))
     except Exception as error:
