@@ -31,7 +31,7 @@ class _Output:
     encoding: str
 
     def prepare(self, *names: str) -> None:
-        for name in _SAMPLE, _MODEL, _ESTIMATE, _ROWS, _OUTLIERS, _PICTURE, *names:
+        for name in _SAMPLE, _MODEL, _ESTIMATE, _ROWS, _OUTLIERS, _PICTURE:
             if not (self.folder / name).exists():
                 continue
             is_data = self.data.samefile(self.folder / name)

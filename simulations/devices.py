@@ -54,3 +54,15 @@ def repeatable(device: str | torch.device) -> Iterator[None]:
         cudnn.benchmark = benchmark
         for kind, precision in zip(products, precisions, strict=True):
             kind.fp32_precision = precision
+
+
+@contextmanager
+def seeded_torch(seed: int, device: torch.device) -> Iterator[None]:
+    """Modules draw their first weights, and dropout its masks, from torch's global generators."""
+    devices = [] if device.type == "cpu" else [device]
+    with torch.random.fork_rng(devices, device_type=device.type if devices else "cuda"):
+        torch.default_generator.manual_seed(seed)
+        if devices:
+            state = torch.Generator(device).manual_seed(seed).get_state()
+            torch.get_device_module(device).set_rng_state(state, device)
+        yield

@@ -8,6 +8,8 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor
 
+from simulations.devices import seeded_torch
+
 _CHECKED_EVERY = 50
 _TOLERANCE = 1e-3
 
@@ -74,8 +76,7 @@ def rehearse(aggregator: Aggregator, blocks: int) -> Tensor:
     scores[1:] = scores[1:] ** 3 + 5 * torch.arange(3)[:, None]
 
     def weighed(scores: Tensor) -> Tensor:
-        with torch.random.fork_rng([]):
-            torch.default_generator.manual_seed(0)
+        with seeded_torch(0, scores.device):
             return Weigher(aggregator, [blocks]).weights(scores.clone())
 
     weights = weighed(scores)

@@ -83,10 +83,10 @@ def is_recorded(step: int, steps: int) -> bool:
 
 
 def call_back(
-    callback: Callback | None, row: dict[str, float], steps: int, sample: Callable[[int], Array]
+    callback: Callback, row: dict[str, float], steps: int, sample: Callable[[int], Array]
 ) -> bool:
     """Add any numbers that the callback gives to `row`, and say whether it asks to stop."""
-    answer = callback and callback(TrainingStep(int(row["step"]), steps, dict(row), sample))
+    answer = callback(TrainingStep(int(row["step"]), steps, dict(row), sample))
     if isinstance(answer, Mapping):
         added: Mapping[Any, Any] = answer
         for name, given in added.items():

@@ -1,8 +1,6 @@
 """A user's `torch.nn.Module`, trained through autograd by the optimisers of a stacked network."""
 
 import copy
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -11,18 +9,6 @@ from torch import Tensor, nn
 from simulations.validation import signature_of, takes_arguments
 
 _PROBE_ROWS = 8
-
-
-@contextmanager
-def seeded_torch(seed: int, device: torch.device) -> Iterator[None]:
-    """Modules draw their first weights, and dropout its masks, from torch's global generators."""
-    devices = [] if device.type == "cpu" else [device]
-    with torch.random.fork_rng(devices, device_type=device.type if devices else "cuda"):
-        torch.default_generator.manual_seed(seed)
-        if devices:
-            state = torch.Generator(device).manual_seed(seed).get_state()
-            torch.get_device_module(device).set_rng_state(state, device)
-        yield
 
 
 def built_module(role: str, given: Any, p: int) -> nn.Module:

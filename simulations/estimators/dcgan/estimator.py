@@ -187,13 +187,13 @@ class ImageGAN(InStudies, HasHistory, Sampling, BaseEstimator):  # type: ignore[
         return self
 
     def _train(self, trainer: Trainer, file: Path | None) -> None:
-        def is_stopped() -> bool:
+        def is_stopped_by(callback: Callback) -> bool:
             now = copy.deepcopy(trainer.generator).cpu().eval()
 
             def sample(count: int) -> Array:
                 return _images(now, count, random_generator(0))
 
-            return call_back(self.callback, trainer.history[-1], steps, sample)
+            return call_back(callback, trainer.history[-1], steps, sample)
 
         stored_at, steps = time.monotonic(), trainer.settings.steps
         with progress_bar(steps, self.progress) as advance:
@@ -201,7 +201,11 @@ class ImageGAN(InStudies, HasHistory, Sampling, BaseEstimator):  # type: ignore[
                 if not trainer.step():
                     raise diverged(history_of(trainer.history))
                 advance(trainer.steps_done)
-                if self.callback and is_recorded(trainer.steps_done, steps) and is_stopped():
+                if (
+                    self.callback
+                    and is_recorded(trainer.steps_done, steps)
+                    and is_stopped_by(self.callback)
+                ):
                     break
                 is_due = time.monotonic() - stored_at >= self.checkpoint_seconds
                 if file and (trainer.is_done or is_due):

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from torch import nn
 
 from simulations.data.sobol import sobol_points
+from simulations.devices import seeded_torch
 from simulations.estimators.history import history_arrays, stored_history
 from simulations.estimators.momgan.planning.frame import BoxFrame, Frame, QuantileFrame
 from simulations.estimators.momgan.planning.plan import Plan
@@ -19,7 +20,7 @@ from simulations.estimators.momgan.settings import Settings
 from simulations.estimators.momgan.training.generator import arrays_of, generate
 from simulations.estimators.momgan.training.trainer import Trained
 from simulations.io.array_files import read_arrays, write_arrays
-from simulations.nn.modules import built_module, seeded_torch
+from simulations.nn.modules import built_module
 
 _FRAMES: dict[str, type[Frame]] = {"box": BoxFrame, "quantile": QuantileFrame}
 

@@ -1,6 +1,5 @@
 """Keeps one run of a user's code from depending on another, or on the process that it is in."""
 
-import copy
 import functools
 import io
 import pickle
@@ -14,6 +13,8 @@ from typing import Any
 import numpy as np
 import torch
 from torch.nn.utils.parametrize import is_parametrized
+
+from simulations.nn.modules import copy_of_module
 
 RANDOM_TYPES = np.random.Generator, np.random.RandomState, random.Random, torch.Generator
 _GLOBAL_STATE = threading.RLock()
@@ -105,12 +106,14 @@ class _Copier(pickle.Pickler):
         self.kept = {id(thing): thing for thing in (*global_generators(), *shared)}
 
     def persistent_id(self, thing: Any) -> int | None:
+        if id(thing) in self.kept:
+            return id(thing)
         is_in_graph = isinstance(thing, torch.Tensor) and not thing.is_leaf
         if isinstance(thing, _UNCOPIED) or is_in_graph:
             self.kept[id(thing)] = thing
         elif isinstance(thing, torch.nn.Module) and is_parametrized(thing):
             # torch lets such a layer be copied, but not pickled.
-            self.kept.setdefault(id(thing), copy.deepcopy(thing))
+            self.kept[id(thing)] = copy_of_module(thing)
         return id(thing) if id(thing) in self.kept else None
 
 

@@ -35,7 +35,7 @@ class _Worker:
         # Unlike Python's own processes, loky's do not run the user's script again.
         self._process = get_context("loky").Process(
             target=_serve,
-            args=(far_end, watched, _IDLE_SECONDS),
+            args=(far_end, watched),
             env=dict.fromkeys(_THREAD_VARIABLES, "1"),
         )
         self._process.start()
@@ -117,11 +117,11 @@ def _stop_idle_workers() -> None:
         _idle.pop().stop()
 
 
-def _serve(line: Any, lifeline: Any, idle_seconds: float) -> None:
+def _serve(line: Any, lifeline: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Its parent answers Ctrl-C, and stops it.
     threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
     with suppress(EOFError, ConnectionError):
-        while line.poll(idle_seconds):
+        while line.poll(_IDLE_SECONDS):
             request = line.recv()
             try:
                 reply = _do_as_parent(*request), ""

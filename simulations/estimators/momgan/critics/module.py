@@ -8,11 +8,12 @@ import torch
 from torch import Tensor, nn
 
 from simulations.aggregators.weighing import Aggregator
+from simulations.devices import seeded_torch
 from simulations.estimators.momgan.critics.critic import Opponent
 from simulations.estimators.momgan.critics.deep import DeepCritic, DeepOpponent
 from simulations.estimators.momgan.settings import FrameKind, Settings
 from simulations.estimators.momgan.training.batches import Rngs
-from simulations.nn.modules import ModuleNetwork, built_module, output_width, seeded_torch
+from simulations.nn.modules import ModuleNetwork, built_module, output_width
 from simulations.validation import Array
 
 

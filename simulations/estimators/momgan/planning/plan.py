@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from simulations.aggregators.weighing import chooses_one, own_method, rehearse
-from simulations.devices import one_torch_thread
+from simulations.devices import one_torch_thread, seeded_torch
 from simulations.estimators.history import check_observers
 from simulations.estimators.momgan.parts import Parts
 from simulations.estimators.momgan.planning.defence import Defence, OddRows, plan_defence
@@ -24,7 +24,6 @@ from simulations.estimators.momgan.planning.snapping import Snapping
 from simulations.estimators.momgan.settings import Settings
 from simulations.estimators.momgan.training.generator import Fitted, generate, generator_module
 from simulations.estimators.plugins import name_of
-from simulations.nn.modules import seeded_torch
 from simulations.nn.networks import network_bytes
 from simulations.screening.rows import allowance_of, check_table_size, odd_rows
 from simulations.validation import Array, Mask, check_flag, check_keys, check_memory, whole_number

@@ -9,6 +9,7 @@ import torch
 from scipy import special
 from torch import Tensor, nn
 
+from simulations.devices import seeded_torch
 from simulations.estimators.momgan.parts import Parts
 from simulations.estimators.momgan.planning.frame import EDGE_SCORE, Frame, QuantileFrame
 from simulations.estimators.momgan.settings import Settings
@@ -18,7 +19,6 @@ from simulations.nn.modules import (
     built_module,
     copy_of_module,
     output_width,
-    seeded_torch,
 )
 from simulations.nn.networks import Layer, StackedNetwork
 from simulations.nn.optimisers import Adam

@@ -9,13 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from simulations.devices import one_torch_thread, repeatable
+from simulations.devices import one_torch_thread, repeatable, seeded_torch
 from simulations.estimators.history import History, history_of, is_recorded
 from simulations.estimators.momgan.parts import Parts
 from simulations.estimators.momgan.settings import Settings
 from simulations.estimators.momgan.training.batches import latent_batches
 from simulations.estimators.momgan.training.generator import Fitted, StackedGenerator, first_network
-from simulations.nn.modules import seeded_torch
 from simulations.nn.optimisers import project_weights
 from simulations.validation import Array
 
